@@ -129,6 +129,11 @@ def lone_class(y: Array, counts: Array) -> Array:
     return (ones > 0).astype(int) - (ones < counts.sum(axis=2))
 
 
+def answering(part: Array, fold: Array) -> Array:
+    """Each query's share of a (samples, folds, …) array; a lone fold is left to broadcast."""
+    return part if part.shape[1] == 1 else part[np.arange(len(fold))[:, None], fold]
+
+
 def in_sorted_order(X: Array, y: Array, counts: Array) -> tuple[Array, Array, Array]:
     """Sort each sample's rows, for a method whose path would otherwise depend on their order."""
     order = np.lexsort([y, *X.transpose(2, 0, 1)])

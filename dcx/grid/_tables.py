@@ -29,7 +29,7 @@ def _half_codes(codes: Array, shape: Shape, axis: int, below: int) -> Array:
     return np.array([cells @ (1 << np.arange(cells.shape[1])) for cells in flat], dtype=np.uint32)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def splits_table(shape: Shape) -> Array:
     """Complexity by splits, indexed by the grid's code; built from the tables of smaller boxes."""
     tables: dict[Shape, Array] = {}

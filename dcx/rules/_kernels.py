@@ -1,44 +1,58 @@
 """Rules that weigh votes by distance: window, Gaussian and Epanechnikov kernels, histogram."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from dcx._engine.checks import Array, check_positive
 from dcx._engine.compiling import compiled
+from dcx._engine.lanes import DOUBLES, every, load, pad, total, where
 from dcx._engine.rule import State
-from dcx.rules._neighbours import LocalRule, squared_distances
+from dcx.rules._neighbours import LocalRule, measure
 
 WINDOW, GAUSSIAN, EPANECHNIKOV = range(3)
 ROUNDING = 1e-12  # votes this close are a tie, whatever order they were added in
 
 
-@compiled(fastmath={"reassoc"})
+@compiled(inline="always")
+def _decay(t: Any) -> Any:
+    """exp(−t) to 13 digits, as the 64th power of a Padé approximant; 0 once it is below 1e-17."""
+    x = min(t, 40) * (1 / 64)
+    xx = x * x
+    even = 665280 + xx * (75600 + xx * (840 + xx))
+    odd = x * (332640 + xx * (10080 + xx * 42))
+    power = (even - odd) / (even + odd)
+    for _ in range(6):
+        power *= power
+    return where(t <= 40, power, 0)
+
+
+@compiled(error_model="numpy")
 def _weigh(
     columns: Array, sign: Array, counts: Array, queries: Array, fold: Array, h2: float, kind: int
 ) -> Array:
-    scores, weight = np.zeros(fold.shape), np.empty(sign.shape[1])
+    n = sign.shape[1]
+    scores, distances = np.zeros(fold.shape), np.empty(n)
     for s in range(len(queries)):
         for q in range(queries.shape[1]):
-            count = counts[s, fold[s, q]]
-            squared_distances(columns[s], queries[s, q], weight)
-            if kind == GAUSSIAN:
-                nearest = np.inf
-                for i in range(len(weight)):
-                    nearest = min(nearest, weight[i] if count[i] else np.inf)
-                for i in range(len(weight)):
-                    weight[i] = np.exp(min(nearest - weight[i], 0.0) / h2)
-            elif kind == EPANECHNIKOV:
-                for i in range(len(weight)):
-                    weight[i] = max(h2 - weight[i], 0.0)
-            else:
-                for i in range(len(weight)):
-                    weight[i] = weight[i] <= h2
-            vote, total = 0.0, 0.0
-            for i in range(len(weight)):
-                vote += count[i] * weight[i] * sign[s, i]
-                total += count[i] * weight[i]
-            if abs(vote) > ROUNDING * total:
-                scores[s, q] = vote / total
+            f = fold[s, q]
+            nearest = measure(columns, counts, queries, (s, q, f), distances)
+            votes, weights = every(0.0), every(0.0)
+            for i in range(0, n, DOUBLES):
+                distance = load(distances, (i,))
+                if kind == GAUSSIAN:
+                    weight = _decay((distance - nearest) * (1 / h2))
+                elif kind == EPANECHNIKOV:
+                    weight = max(h2 - distance, 0)
+                else:
+                    weight = where(distance <= h2, 1, 0)
+                weight *= load(counts, (s, f, i))
+                votes += weight * load(sign, (s, i))
+                weights += weight
+            vote, cast = total(votes), total(weights)
+            if abs(vote) > ROUNDING * cast:
+                scores[s, q] = vote / cast
     return scores
 
 
@@ -53,7 +67,7 @@ class _KernelRule(LocalRule):
 
     def _score(self, state: State, queries: Array, fold: Array) -> Array:
         h2 = max(float(self.h) ** 2, float(np.finfo(float).tiny))
-        return _weigh(*state, queries, fold, h2, self._kind)
+        return _weigh(*map(pad, state), queries, fold, h2, self._kind)
 
 
 class MovingWindow(_KernelRule):
@@ -152,4 +166,4 @@ class CubicHistogram(LocalRule):
         return super()._train(self._cubes(X), y, counts)
 
     def _score(self, state: State, queries: Array, fold: Array) -> Array:
-        return _weigh(*state, self._cubes(queries), fold, 0.25, WINDOW)
+        return _weigh(*map(pad, state), self._cubes(queries), fold, 0.25, WINDOW)

@@ -4,7 +4,7 @@ import numpy as np
 
 from dcx._engine.checks import Array
 from dcx._engine.compiling import compiled
-from dcx._engine.rule import Rule, State, lone_class, packed
+from dcx._engine.rule import Rule, State, answering, lone_class, packed
 
 
 @compiled(inline="always")
@@ -53,6 +53,6 @@ class LinearRule(Rule):
         return (planes,)
 
     def _score(self, state: State, queries: Array, fold: Array) -> Array:
-        plane = state[0][np.arange(len(fold))[:, None], fold]
+        plane = answering(state[0], fold)
         score = np.einsum("smv,smv->sm", plane[..., :-1], queries) + plane[..., -1]
         return np.where(np.abs(score) < self._tie, 0.0, score)

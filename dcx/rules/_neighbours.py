@@ -4,16 +4,26 @@ import numpy as np
 
 from dcx._engine.checks import Array, check_count
 from dcx._engine.compiling import compiled
+from dcx._engine.lanes import DOUBLES, every, least, load, pad, store, total, where
 from dcx._engine.rule import Rule, State, packed
 
 
 @compiled(inline="always")
-def squared_distances(columns: Array, query: Array, out: Array) -> None:
-    """Distances from a query to points stored by column, so that the inner loop vectorises."""
-    out[:] = 0
-    for axis in range(len(query)):
-        for i in range(len(out)):
-            out[i] += (columns[axis, i] - query[axis]) ** 2
+def measure(columns: Array, counts: Array, queries: Array, ask: tuple, out: Array) -> float:
+    """Write a query's squared distance to each point, and return the least.
+
+    `ask` is its sample, its place there and its fold. A point outside the fold is infinitely far.
+    """
+    (s, q, f), (_, variables, n), nearest = ask, columns.shape, every(np.inf)
+    for i in range(0, n, DOUBLES):
+        distance = every(0.0)
+        for axis in range(variables):
+            gap = load(columns, (s, axis, i)) - queries[s, q, axis]
+            distance += gap * gap
+        distance = where(load(counts, (s, f, i)) > 0, distance, np.inf)
+        store(out, (i,), distance)
+        nearest = min(nearest, distance)
+    return least(nearest)
 
 
 class LocalRule(Rule):
@@ -23,29 +33,27 @@ class LocalRule(Rule):
         return X.transpose(0, 2, 1).copy(), packed(2 * y - 1), counts
 
 
-@compiled()
+@compiled(error_model="numpy")
 def _vote(columns: Array, sign: Array, counts: Array, queries: Array, fold: Array, k: int) -> Array:
-    scores, distance, nearest = np.empty(fold.shape), np.empty(sign.shape[1]), np.empty(k)
+    n = sign.shape[1]
+    scores, distances = np.empty(fold.shape), np.empty(n)
     for s in range(len(queries)):
         for q in range(queries.shape[1]):
-            count = counts[s, fold[s, q]]
-            squared_distances(columns[s], queries[s, q], distance)
-            nearest[:] = np.inf
-            for i in range(len(distance)):
-                if distance[i] < nearest[k - 1]:
-                    for _ in range(count[i]):
-                        carried = distance[i]
-                        for place in range(k):
-                            held = nearest[place]
-                            nearest[place], carried = min(held, carried), max(held, carried)
-            inside, inside_vote, tied, tied_vote = 0.0, 0.0, 0.0, 0.0
-            for i in range(len(distance)):
-                if distance[i] < nearest[k - 1]:
-                    inside += count[i]
-                    inside_vote += count[i] * sign[s, i]
-                elif distance[i] == nearest[k - 1]:
-                    tied += count[i]
-                    tied_vote += count[i] * sign[s, i]
+            f = fold[s, q]
+            reach = measure(columns, counts, queries, (s, q, f), distances)
+            inside = inside_vote = tied = tied_vote = 0.0
+            for _ in range(k):  # each round takes in the nearest of the points that are left
+                there, votes, beyond = every(0.0), every(0.0), every(np.inf)
+                for i in range(0, n, DOUBLES):
+                    distance = load(distances, (i,))
+                    count = where(distance == reach, load(counts, (s, f, i)), 0)
+                    there += count
+                    votes += count * load(sign, (s, i))
+                    beyond = min(beyond, where(distance > reach, distance, np.inf))
+                tied, tied_vote = total(there), total(votes)
+                if inside + tied >= k:
+                    break
+                inside, inside_vote, reach = inside + tied, inside_vote + tied_vote, least(beyond)
             # Whole numbers until the last division, so a tied vote is exactly zero.
             scores[s, q] = (inside_vote * tied + (k - inside) * tied_vote) / (tied * k)
     return scores
@@ -74,4 +82,4 @@ class KNN(LocalRule):
             )
 
     def _score(self, state: State, queries: Array, fold: Array) -> Array:
-        return _vote(*state, queries, fold, int(self.k))
+        return _vote(*map(pad, state), queries, fold, int(self.k))

@@ -1,119 +1,120 @@
 """The two-layer sigmoid network, with many folds trained side by side.
 
-Every innermost loop runs over *lanes*, one for each network in training, so the processor works
-on eight or more at a time. Lanes never mix, and a point that a fold leaves out adds exactly
-zero, so a fold gets the same weights, bit for bit, as a separate fit to its points.
+Each *lane* of a value belongs to one network in training. Lanes never mix, and a point that a fold
+leaves out adds exactly zero, so a fold gets the same weights, bit for bit, as a separate fit to
+its points.
 """
 
+from typing import Any
+
 import numpy as np
-from scipy.special import expit
 
 from dcx._engine.checks import Array, Seed, check_count, check_positive
 from dcx._engine.compiling import compiled
-from dcx._engine.rule import Rule, State, in_sorted_order, lone_class, packed
+from dcx._engine.lanes import SINGLES, every, load, singles, store, where
+from dcx._engine.rule import Rule, State, answering, in_sorted_order, lone_class, packed
 
-LANES = 128  # few enough that the weights and their slopes stay in the first-level cache
 f32 = np.float32
 
 
-@compiled(inline="always", error_model="numpy")
-def _centred_sigmoid(t: np.float32) -> np.float32:
-    """The logistic function less ½, within 1e-4, by a ratio of polynomials that vectorises."""
-    x = min(max(f32(0.5) * t, f32(-4.97)), f32(4.97))
+@compiled(inline="always")
+def _centred_sigmoid(t: Any) -> Any:
+    """The logistic function less ½, within 1e-4, by a ratio of polynomials."""
+    x = min(max(0.5 * t, -4.97), 4.97)
     xx = x * x
-    above = f32(135135) + xx * (f32(17325) + xx * (f32(378) + xx))
-    below = f32(270270) + xx * (f32(124740) + xx * (f32(6300) + xx * f32(56)))
-    return x * above / below
+    above = 135135 + xx * (17325 + xx * (378 + xx))
+    return x * above / (270270 + xx * (124740 + xx * (6300 + xx * 56)))
 
 
 @compiled(error_model="numpy")
-def _add_gradient(Z: Array, target: Array, count: Array, weights: Array, slope: Array) -> None:
-    """Backpropagate the cross-entropy of every point of Z (n, variables + 1, lanes)."""
-    n, width, lanes = Z.shape
-    hidden = (len(weights) - 1) // (width + 1)
-    outer, bias = hidden * width, len(weights) - 1  # the output unit's first and last weights
-    units, miss, inner = np.empty((hidden, lanes), f32), np.empty(lanes, f32), np.empty(lanes, f32)
+def _add_gradient(Z: Array, weights: Array, slopes: Array, units: Array) -> None:
+    """Backpropagate the cross-entropy. Z's rows are the variables, the targets and the counts.
+
+    A hidden unit has a weight for each variable and then its offset; the output's come last.
+    The loops over points are innermost, so that no sigmoid waits for another.
+    """
+    variables, n, hidden = len(Z) - 2, Z.shape[1], len(units) - 1
+    outer, bias = hidden * (variables + 1), len(weights) - 1
     for i in range(n):
-        for lane in range(lanes):
-            miss[lane] = weights[bias, lane]
-        for h in range(hidden):
-            inner[:] = 0
-            for axis in range(width):
-                for lane in range(lanes):
-                    inner[lane] += weights[h * width + axis, lane] * Z[i, axis, lane]
-            for lane in range(lanes):
-                units[h, lane] = unit = _centred_sigmoid(inner[lane])
-                miss[lane] += weights[outer + h, lane] * unit
-        for lane in range(lanes):
-            miss[lane] = count[i, lane] * (_centred_sigmoid(miss[lane]) - target[i, lane])
-            slope[bias, lane] += miss[lane]
-        for h in range(hidden):
-            for lane in range(lanes):
-                unit = units[h, lane]
-                slope[outer + h, lane] += miss[lane] * unit
-                inner[lane] = miss[lane] * weights[outer + h, lane] * (f32(0.25) - unit * unit)
-            for axis in range(width):
-                for lane in range(lanes):
-                    slope[h * width + axis, lane] += inner[lane] * Z[i, axis, lane]
-
-
-@compiled(error_model="numpy")
-def _rprop(Z: Array, target: Array, count: Array, weights: Array, epochs: int, decay: f32) -> None:
-    """Move each weight downhill by its own step, which grows until the slope changes sign."""
-    w = weights.reshape(-1)
-    step, before = np.full(len(w), f32(0.1)), np.zeros(len(w), f32)
-    for _ in range(epochs):
-        slopes = decay * weights
-        _add_gradient(Z, target, count, weights, slopes)
-        slope = slopes.reshape(-1)
-        for j in range(len(w)):
-            turn = slope[j] * before[j]
-            growth = f32(1.2) if turn > 0 else f32(0.5) if turn < 0 else f32(1)
-            step[j] = min(max(step[j] * growth, f32(1e-6)), f32(1))
-            before[j] = f32(0) if turn < 0 else slope[j]
-            w[j] -= step[j] if before[j] > 0 else -step[j] if before[j] < 0 else f32(0)
-
-
-@compiled(error_model="numpy")
-def _standardise(X: Array, count: Array, centre: Array, spread: Array) -> None:
-    """Each variable's mean and standard deviation in one fold; a constant one is ignored."""
-    for axis in range(X.shape[1]):
-        total, squares = 0.0, 0.0
-        for i in range(len(X)):
-            total += count[i] * X[i, axis]
-        centre[axis] = total / count.sum()
-        for i in range(len(X)):
-            squares += count[i] * (X[i, axis] - centre[axis]) ** 2
-        deviation = np.sqrt(squares / count.sum())
-        spread[axis] = deviation if deviation > 1e-12 * abs(centre[axis]) else np.inf
-
-
-@compiled(error_model="numpy")
-def _train_folds(
-    X: Array, y: Array, counts: Array, start: Array, epochs: int, decay: float
-) -> tuple[Array, Array, Array]:
-    (samples, folds, n), variables = counts.shape, X.shape[2]
-    trained = np.empty((samples, folds, len(start)))
-    centre, spread = np.empty((samples, folds, variables)), np.empty((samples, folds, variables))
-    for first in range(0, samples * folds, LANES):
-        lanes = min(LANES, samples * folds - first)
-        Z, weights = np.ones((n, variables + 1, lanes), f32), np.empty((len(start), lanes), f32)
-        target, count = np.empty((n, lanes), f32), np.empty((n, lanes), f32)
-        for lane in range(lanes):
-            s, f = divmod(first + lane, folds)
-            _standardise(X[s], counts[s, f], centre[s, f], spread[s, f])
-            for j in range(len(start)):
-                weights[j, lane] = start[j]
+        store(units, (hidden, i), load(weights, (bias,)))
+    for h in range(hidden):
+        first = h * (variables + 1)
+        for axis in range(variables):
+            weight = load(weights, (first + axis,))
             for i in range(n):
-                target[i, lane], count[i, lane] = y[s, i] - 0.5, counts[s, f, i]
-                for axis in range(variables if counts[s, f, i] else 0):
-                    Z[i, axis, lane] = (X[s, i, axis] - centre[s, f, axis]) / spread[s, f, axis]
-        _rprop(Z, target, count, weights, epochs, f32(decay))
-        for lane in range(lanes):
-            s, f = divmod(first + lane, folds)
-            for j in range(len(start)):
-                trained[s, f, j] = weights[j, lane]
-    return trained, centre, spread
+                so_far = load(units, (h, i)) if axis else every(f32(0))
+                store(units, (h, i), so_far + weight * load(Z, (axis, i)))
+        offset, weight = load(weights, (first + variables,)), load(weights, (outer + h,))
+        for i in range(n):
+            unit = _centred_sigmoid(load(units, (h, i)) + offset)
+            store(units, (h, i), unit)
+            store(units, (hidden, i), load(units, (hidden, i)) + weight * unit)
+
+    # On the way back, each unit's answer makes way for its share of the blame.
+    slope = load(slopes, (bias,))
+    for i in range(n):
+        miss = _centred_sigmoid(load(units, (hidden, i))) - load(Z, (variables, i))
+        miss *= load(Z, (variables + 1, i))
+        store(units, (hidden, i), miss)
+        slope += miss
+    store(slopes, (bias,), slope)
+    for h in range(hidden):
+        first, weight = h * (variables + 1), load(weights, (outer + h,))
+        slope, offset = load(slopes, (outer + h,)), load(slopes, (first + variables,))
+        for i in range(n):
+            unit, miss = load(units, (h, i)), load(units, (hidden, i))
+            blame = miss * weight * (0.25 - unit * unit)
+            store(units, (h, i), blame)
+            slope, offset = slope + miss * unit, offset + blame
+        store(slopes, (outer + h,), slope)
+        store(slopes, (first + variables,), offset)
+        for axis in range(variables):
+            slope = load(slopes, (first + axis,))
+            for i in range(n):
+                slope += load(units, (h, i)) * load(Z, (axis, i))
+            store(slopes, (first + axis,), slope)
+
+
+@compiled()
+def _rprop(Z: Array, search: State, units: Array, epochs: int, decay: float) -> None:
+    """Move each weight downhill by its own step, which grows until the slope changes sign."""
+    weights, slopes, before, steps = search
+    for _ in range(epochs):
+        for j in range(len(weights)):
+            store(slopes, (j,), decay * load(weights, (j,)))
+        _add_gradient(Z, weights, slopes, units)
+        for j in range(len(weights)):
+            turn = load(slopes, (j,)) * load(before, (j,))
+            step = load(steps, (j,)) * where(turn > 0, 1.2, where(turn < 0, 0.5, 1))
+            step, slope = min(max(step, 1e-6), 1), where(turn < 0, 0, load(slopes, (j,)))
+            move = step * where(slope > 0, 1, where(slope < 0, -1, 0))
+            store(steps, (j,), step)
+            store(before, (j,), slope)
+            store(weights, (j,), load(weights, (j,)) - move)
+
+
+@compiled(error_model="numpy")
+def _lay_out(X: Array, y: Array, counts: Array, first: int, scales: Array, Z: Array) -> None:
+    """Give each lane of Z a fold's standardised points. A constant variable is ignored."""
+    n, variables = X.shape[1:]
+    for lane in range(min(Z.shape[2], counts.size // n - first)):
+        s, f = divmod(first + lane, counts.shape[1])
+        size = 0
+        for i in range(n):
+            Z[-2, i, lane], Z[-1, i, lane] = y[s, i] - 0.5, counts[s, f, i]
+            size += counts[s, f, i]
+        for axis in range(variables):
+            total, squares = 0.0, 0.0
+            for i in range(n):
+                total += counts[s, f, i] * X[s, i, axis]
+            centre = total / size
+            for i in range(n):
+                squares += counts[s, f, i] * (X[s, i, axis] - centre) ** 2
+            deviation = np.sqrt(squares / size)
+            spread = deviation if deviation > 1e-12 * abs(centre) else np.inf
+            scales[0, s, f, axis], scales[1, s, f, axis] = centre, spread
+            for i in range(n):
+                Z[axis, i, lane] = (X[s, i, axis] - centre) / spread if counts[s, f, i] else 1
 
 
 class NeuralNet(Rule):
@@ -149,19 +150,35 @@ class NeuralNet(Rule):
         start = np.random.default_rng(self.random_state).uniform(-2, 2, hidden * (width + 1) + 1)
         start[: hidden * width] *= np.sqrt(3 / width)  # or many inputs would saturate a unit
         X, y, counts = in_sorted_order(X, y, counts)
-        weights, centre, spread = _train_folds(
-            packed(X), packed(y), counts, start, int(self.epochs), float(self.decay)
-        )
+        weights, (centre, spread) = self._descend(packed(X), packed(y), counts, start)
         lone = lone_class(y.astype(int), counts)
         weights[lone != 0] = 0
         weights[..., -1] += lone
         inner = weights[..., : hidden * width].reshape(*lone.shape, hidden, width)
         return centre, spread, inner, weights[..., hidden * width :]
 
+    def _descend(self, X: Array, y: Array, counts: Array, start: Array) -> tuple[Array, Array]:
+        """Return each fold's weights, and the centres and spreads of its variables."""
+        (samples, folds, n), variables = counts.shape, X.shape[2]
+        trained = np.empty((samples * folds, len(start)))
+        scales = np.empty((2, samples, folds, variables))
+        # Spare lanes read their neighbours' numbers, so that one fit needs the memory of one.
+        Z = singles(variables + 2, n, min(SINGLES, len(trained)))
+        units = singles(int(self.hidden) + 1, n, SINGLES)
+        weights, _, before, steps = search = tuple(singles(4, len(start), SINGLES))
+        for first in range(0, len(trained), SINGLES):
+            _lay_out(X, y, counts, first, scales, Z)
+            weights[:], before[:], steps[:] = start[:, None], 0, 0.1
+            _rprop(Z, search, units, int(self.epochs), float(self.decay))
+            trained[first : first + SINGLES] = weights.T[: len(trained) - first]
+        return trained.reshape(samples, folds, -1), scales
+
     def _score(self, state: State, queries: Array, fold: Array) -> Array:
-        # With one fold there is nothing to look up, and broadcasting spares a copy per query.
-        pick = (np.arange(len(fold))[:, None], fold) if state[0].shape[1] > 1 else slice(None)
-        centre, spread, inner, outer = (part[pick] for part in state)
-        sums = np.einsum("smhv,smv->smh", inner[..., :-1], (queries - centre) / spread)
-        units = expit(sums + inner[..., -1]) - 0.5
-        return np.einsum("smh,smh->sm", outer[..., :-1], units) + outer[..., -1]
+        centre, spread, inner, outer = (answering(part, fold) for part in state)
+        # Points go on the last axis, along which NumPy is quickest.
+        points = np.subtract(queries.mT, centre.mT, order="C") / spread.mT
+        scores = np.zeros(fold.shape)
+        for h in range(inner.shape[2]):
+            sums = (inner[:, :, h, :-1].mT * points).sum(axis=1) + inner[:, :, h, -1]
+            scores += outer[..., h] / 2 * np.tanh(sums / 2)
+        return scores + outer[..., -1]

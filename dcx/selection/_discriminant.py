@@ -5,9 +5,14 @@ weighted sums of samples, so they are taken in the n × n table of those product
 Each row of `trains` marks one training set, and every array below has those on its first axis.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from dcx._engine.checks import Array
+from dcx._engine.compiling import compiled
+from dcx._engine.lanes import DOUBLES, load, store
+from dcx._engine.rule import packed
 from dcx.rules._shrunken import LEAST_SHRINKAGE, LEAST_SPREAD, ShrunkenLDA
 
 SIZES = [size or np.iinfo(int).max for size in ShrunkenLDA().get_params()["n_features"]]
@@ -57,27 +62,24 @@ class Discriminant:
         return np.concatenate([self._scores(members, batch) for batch in batches])
 
     def _scores(self, members: Array, trains: Array) -> Array:
-        (classes, n), inside = members.shape, trains[:, None, :, None]
+        classes, n = members.shape
         averages = (members & trains[:, None]) / (1.0 * trains @ members.T)[..., None]
         order, scale, fill = self._ranked(averages)
         sizes = np.minimum(SIZES, np.count_nonzero(scale, axis=1)[:, None].clip(1))
         grams = np.empty((*sizes.shape, n, n))
-        for t, (*few, _) in enumerate(sizes):
+        for t, ends in enumerate(sizes.tolist()):
             columns = self._columns if self._gaps is None else (self._X + self._gaps * fill[t]).T
-            scaled = np.multiply(columns, scale[t, :, None], out=self._scaled)
-            best = scaled[order[t, : few[-1]]]
-            grams[t] = [part.T @ part for part in [*(best[:k] for k in few), scaled]]
-        # A training row becomes its residual, any other is centred, and the class means follow.
-        centre = averages.mean(axis=1, keepdims=True)
-        rows = np.eye(n) - np.where(trains[..., None], members.T @ averages, centre)
-        mix = np.concatenate([rows, averages - centre], axis=1)[:, None]
-        products = mix @ grams @ mix.swapaxes(2, 3).copy()
+            _scale_in_order(packed(columns), order[t], scale[t], self._scaled)
+            for s, (first, last) in enumerate(pairwise([0, *ends])):
+                np.dot(self._scaled[first:last].T, self._scaled[first:last], out=grams[t, s])
+                if s:
+                    grams[t, s] += grams[t, s - 1]
+        # A training row is measured from its class's mean, and any other from the centre.
+        means = np.concatenate([averages, averages.mean(axis=1, keepdims=True)], axis=1)[:, None]
+        origins = np.where(trains, members.argmax(axis=0), classes)
+        with_means = means @ grams
+        forms = _forms(grams, with_means, with_means @ means.mT, origins, sizes)
 
-        count = inside.sum(axis=2, keepdims=True)
-        among = products[..., :n, :n] * (inside * inside.swapaxes(2, 3) / count)
-        system, weight = _shrunk(among, sizes, count[..., 0, 0])
-        explained = products[..., :n] @ np.linalg.solve(system, inside * products[..., :n, n:])
-        forms = products[..., n:] - weight / count * explained  # Woodbury's identity
         lengths = forms[..., n:, :].diagonal(axis1=2, axis2=3)[:, :, None]
         distance = 2 * lengths.sum(axis=3, keepdims=True) / (classes - 1)
         distance[distance < ROUNDING] = np.inf
@@ -85,16 +87,77 @@ class Discriminant:
         return ((forms[..., :n, :] - lengths / 2) / distance * new).sum(axis=1) / new.sum(axis=1)
 
 
-def _shrunk(grams: Array, sizes: Array, n: Array) -> tuple[Array, Array]:
-    """Shrink each Gram matrix by Ledoit and Wolf's rule; return the weight that it keeps too."""
-    lengths = np.einsum("tsii->tsi", grams)
-    level, power = lengths.sum(axis=2) / sizes, np.einsum("tsij,tsij->ts", grams, grams)
-    noise, distance = (lengths**2).sum(axis=2) - power / n, power - sizes * level**2
-    flat = level < ROUNDING / LEAST_SPREAD**2  # perfect markers leave no residuals
-    partly = ~flat & (distance > np.maximum(noise, ROUNDING * power))
-    shrinkage = np.divide(noise, distance, out=np.ones(sizes.shape), where=partly)
-    shrinkage = np.maximum(shrinkage, LEAST_SHRINKAGE)
-    kept = 1 - shrinkage[..., None, None]
-    system = kept * grams
-    np.einsum("tsii->tsi", system)[:] += (shrinkage * np.where(flat, 1, level))[..., None]
-    return system, kept
+@compiled()
+def _scale_in_order(columns: Array, order: Array, scale: Array, out: Array) -> None:
+    for place in range(len(order)):
+        column, factor = order[place], scale[order[place]]
+        for i in range(columns.shape[1]):
+            out[place, i] = columns[column, i] * factor
+
+
+@compiled(error_model="numpy")
+def _forms(grams: Array, with_means: Array, of_means: Array, origins: Array, sizes: Array) -> Array:
+    """Each held-out row, then each class's mean, times Σ⁻¹ times each mean, up to a common factor.
+
+    The arguments are inner products: of rows, of means (the centre last) with rows, and of means.
+    By Woodbury's identity, Σ⁻¹ takes from a product the part that the residuals explain.
+    """
+    n, classes = grams.shape[2], of_means.shape[2] - 1
+    forms = np.zeros((len(sizes), sizes.shape[1], n + classes, classes))
+    rows, table = np.empty(n, np.int64), np.zeros((n, n + classes + DOUBLES))
+    pivots = np.empty(n)
+    for t in range(len(sizes)):
+        m, back = 0, n
+        for i in range(n):  # the m training rows go first
+            if origins[t, i] < classes:
+                rows[m], m = i, m + 1
+            else:
+                rows[back - 1], back = i, back - 1
+        for s in range(sizes.shape[1]):
+            gram, cross, mean, form = grams[t, s], with_means[t, s], of_means[t, s], forms[t, s]
+            for a in range(n):
+                i, own = rows[a], origins[t, rows[a]]
+                for b in range(a, n if a < m else 0):
+                    j, other = rows[b], origins[t, rows[b]]
+                    table[a, b] = gram[i, j] - cross[own, j] - cross[other, i] + mean[own, other]
+                for c in range(classes):
+                    table[a, n + c] = cross[c, i] - cross[-1, i] - mean[c, own] + mean[-1, own]
+            shrinkage, level = _shrinkage(table, m, sizes[t, s])
+            _eliminate(table, m, n + classes, 1 - shrinkage, m * shrinkage * level, pivots)
+            for b in range(m, n + classes):
+                for c in range(classes):
+                    if b < n:
+                        product = table[b, n + c]
+                    else:
+                        product = mean[b - n, c] - mean[b - n, -1] - mean[-1, c] + mean[-1, -1]
+                    for a in range(m):
+                        product -= table[a, b] * table[a, n + c] * pivots[a]
+                    form[rows[b] if b < n else b, c] = product
+    return forms
+
+
+@compiled(error_model="numpy")
+def _shrinkage(table: Array, m: int, size: int) -> tuple[float, float]:
+    """Ledoit and Wolf's weight and the mean variance, from the upper triangle of m residuals."""
+    lengths = squares = others = 0.0
+    for a in range(m):
+        lengths, squares = lengths + table[a, a] / m, squares + (table[a, a] / m) ** 2
+        for b in range(a + 1, m):
+            others += table[a, b] ** 2
+    level, power = lengths / size, squares + 2 * others / m**2
+    noise, distance = squares - power / m, power - size * level**2
+    if level < ROUNDING / LEAST_SPREAD**2:  # perfect markers leave no residuals
+        return 1.0, 1.0
+    partly = distance > max(noise, ROUNDING * power)
+    return max(noise / distance, LEAST_SHRINKAGE) if partly else 1.0, level
+
+
+@compiled(error_model="numpy")
+def _eliminate(table: Array, m: int, width: int, kept: float, ridge: float, pivots: Array) -> None:
+    """Gaussian elimination in the upper triangle of m rows, with ridge / kept on the diagonal."""
+    for a in range(m):
+        pivots[a] = kept / (kept * table[a, a] + ridge)
+        for later in range(a + 1, m):
+            factor = table[a, later] * pivots[a]
+            for b in range(later - later % DOUBLES, width, DOUBLES):
+                store(table, (later, b), load(table, (later, b)) - factor * load(table, (a, b)))

@@ -73,7 +73,7 @@ class Learner:
             found = np.ones((alike.sum(), len(y), len(classes)))
             if len(classes) > 1 and self.rule is None:
                 found = self.discriminant.scores(members[present], trains[alike])
-            answers = classes[found.argmax(axis=2)]
+            answers = classes[found.round(10).argmax(axis=2)]  # a tie goes to the largest class
             if len(classes) > 1 and self.rule is not None:
                 for t, (train, test) in enumerate(zip(trains[alike], tests[alike], strict=True)):
                     answers[t, test], found[t, test] = self._refitted(y, train, test, classes)

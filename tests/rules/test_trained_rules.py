@@ -3,6 +3,7 @@ import pytest
 from scipy.optimize import approx_fprime
 from sklearn.svm import SVC
 
+from dcx._engine.lanes import SINGLES
 from dcx.grid import GridModel, all_grids
 from dcx.rules import DirectSVM, LinearSVM, NeuralNet, Perceptron
 from dcx.rules._network import _add_gradient
@@ -79,9 +80,11 @@ def test_backpropagation_is_the_gradient_of_the_cross_entropy():
         score = np.tanh(Z @ w[:6].reshape(2, 3).T / 2) / 2 @ w[6:8] + w[8]
         return np.logaddexp(0, -(2 * y - 1) * score).sum()
 
-    lanes = [np.float32(a)[..., None].copy() for a in (Z, y - 0.5, np.ones(9), start, 0 * start)]
+    table = np.vstack([Z.T[:2], y - 0.5, np.ones(9)])
+    parts = table, start, np.zeros(9), np.zeros((3, 9))
+    lanes = [np.float32(part)[..., None].repeat(SINGLES, axis=-1) for part in parts]
     _add_gradient(*lanes)
-    assert lanes[-1].ravel() == pytest.approx(approx_fprime(start, loss), abs=1e-3)
+    assert lanes[2][:, -1] == pytest.approx(approx_fprime(start, loss), abs=1e-3)
 
 
 def test_network_ignores_units_and_constant_columns_and_follows_its_seed():

@@ -287,3 +287,10 @@ def test_neither_the_table_nor_the_rule_is_changed():
     (X, y), rule = study(), LogisticRegression()
     quick(X, y, rule=rule, transform="snv")
     assert X.equals(study()[0]) and vars(rule) == vars(clone(rule))
+
+
+def test_rounding_does_not_decide_for_a_sample_that_lies_midway_between_the_classes():
+    y = np.arange(41) % 2
+    for seed in range(8):
+        X = np.random.default_rng(seed).integers(3, size=(41, 1))
+        assert len({quick(unit * X, y, repeats=10).error for unit in (1, 0.1, 7)}) == 1
