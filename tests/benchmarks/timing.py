@@ -28,6 +28,8 @@ def in_new_process(code, env=None):
             except psutil.NoSuchProcess:  # it ended between the two looks
                 pass
             time.sleep(0.05)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, code)
         return *map(float, process.stdout.read().split()), peak / 1e6
 
 
