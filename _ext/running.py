@@ -22,6 +22,8 @@ VECTOR_FIGURES = [
     "--InlineBackend.figure_formats=pdf",
     "--InlineBackend.print_figure_kwargs={'bbox_inches': 'tight', 'dpi': 260}",
 ]
+# Python's default looks for garbage so often that it costs a chapter over a second.
+FEWER_COLLECTIONS = "--IPKernelApp.exec_lines=__import__('gc').set_threshold(100_000)"
 
 
 class NotebookFailed(Exception):
@@ -40,7 +42,8 @@ def run(notebook: NotebookNode, folder: Path, settings: dict[str, str]) -> Noteb
         client = NotebookClient(
             notebook, kernel, coalesce_streams=True, record_timing=False, store_widget_state=False
         )
-        client.extra_arguments = VECTOR_FIGURES.copy() if settings.get("DCX_STATIC") else []
+        if settings.get("DCX_STATIC"):
+            client.extra_arguments = [*VECTOR_FIGURES, FEWER_COLLECTIONS]
         environment = os.environ | {"TQDM_DISABLE": "1"} | settings
         return client.execute(cleanup_kc=True, cwd=folder, env=environment)
 

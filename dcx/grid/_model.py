@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri, softmax
+from scipy.special import ndtr, ndtri
 from scipy.stats import qmc
 from sklearn.utils import check_array
 
@@ -29,7 +29,11 @@ def axis_shares(X: Array, shape: Shape, sigma: float | None) -> list[Array]:
         if sigma is None:
             shares.append(np.eye(side)[:, np.clip(x * side, 0, side - 1).astype(int)])
         else:
-            shares.append(softmax(-0.5 * ((centres(side)[:, None] - x) / sigma) ** 2, axis=0))
+            share = ((centres(side)[:, None] - x) / sigma) ** 2
+            share -= share.min(axis=0)
+            share *= -0.5  # in place: new arrays would cost more than the exponential does
+            share = np.exp(share, out=share)
+            shares.append(np.divide(share, share.sum(axis=0), out=share))
     return shares
 
 
@@ -69,7 +73,7 @@ class GridModel:
     def _from_uniform(self, uniform: Array) -> tuple[Array, Array]:
         """Map points of the unit cube to the model: a cell, a direction and (balls) a radius."""
         cell = (uniform[..., 0] * self.H.size).astype(int)
-        centre = (np.stack(np.unravel_index(cell, self.H.shape), axis=-1) + 0.5) / self.H.shape
+        middles = (np.indices(self.H.shape).reshape(self.H.ndim, -1).T + 0.5) / self.H.shape
         # The tiny shift keeps quasi-random points off 0 and ½, whose normals are infinite and 0.
         noise = ndtri(np.abs(uniform[..., 1:-1] - 2.0**-54))
         if self.sigma is None:
@@ -77,7 +81,7 @@ class GridModel:
             noise *= radius / np.linalg.norm(noise, axis=-1, keepdims=True)
         else:
             noise *= self.sigma
-        return centre + noise, self.H.ravel()[cell]
+        return middles.take(cell, axis=0) + noise, self.H.ravel()[cell]
 
     def posterior(self, X: ArrayLike) -> Array:
         """Return P(Y = 1 | x) for each row; between the balls, the nearest cell's label."""

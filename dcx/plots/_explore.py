@@ -1,8 +1,10 @@
 """Sliders with two front ends: live widgets under a kernel, frames drawn ahead in a built page."""
 
+import gc
 import os
 from base64 import b64encode
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from html import escape
 from io import BytesIO
@@ -12,6 +14,7 @@ from typing import Any
 
 import ipywidgets
 import matplotlib.pyplot as plt
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 MAX_FRAMES = 120
@@ -72,10 +75,29 @@ def _figure(draw: Callable[..., Any], settings: dict[str, Any]) -> Figure:
             plt.close(number)
 
 
-def _saved(figure: Figure, kind: str, dpi: Any = SHARP) -> bytes:
+def _saved(figure: Figure, kind: str) -> bytes:
     file = BytesIO()
-    figure.savefig(file, format=kind, dpi=dpi)
+    figure.savefig(file, format=kind, dpi=SHARP)
     return file.getvalue()
+
+
+def _for_the_screen(figure: Figure) -> bytes:
+    """A PNG, without the rehearsal and the hard compression of `savefig`."""
+    file = BytesIO()
+    FigureCanvasAgg(figure).print_png(file, pil_kwargs={"compress_level": 1})
+    return file.getvalue()
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Let a figure die young, or now and then a search of all memory would double the wait."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _labels(values: list[Any]) -> list[str]:
@@ -106,9 +128,10 @@ class _Live(ipywidgets.VBox):
 
         fault = ipywidgets.HTML()
 
+        @_uncollected()
         def redraw() -> None:
             figure = _figure(draw, {name: options[name][s.index] for name, s in sliders.items()})
-            image.value = _saved(figure, "png", "figure")
+            image.value = _for_the_screen(figure.figure)  # `draw` may return a wrapper
             image.width = int.from_bytes(image.value[16:20])  # where a PNG states its width
 
         def move(_: Any) -> None:

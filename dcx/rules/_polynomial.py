@@ -47,6 +47,9 @@ def _fill_basis(point: Array, factors: Array, row: Array) -> None:
     for axis in range(len(point)):
         for j in range(factors.shape[1]):
             factor = (point[axis] - factors[axis, j, 0]) * factors[axis, j, 1]
+            if filled == 1:  # a loop of one turn would cost more than its product
+                row[j + 1] = row[j] * factor
+                continue
             for k in range(j * filled, (j + 1) * filled):
                 row[k + filled] = row[k] * factor
         filled *= factors.shape[1] + 1

@@ -48,7 +48,8 @@ def _draw(share: Share, n: int, test_size: int) -> tuple[Array, ...]:
     if not test_size:
         return X, y
     # A random shift makes each evenly spread point uniform, and so the estimate unbiased.
-    fresh = model._from_uniform((_even_points(width, test_size) + uniform[:, n:]) % 1)[0]
+    shifted = _even_points(width, test_size) + uniform[:, n:]
+    fresh = model._from_uniform(shifted - np.floor(shifted))[0]
     return X, y, fresh, model._posterior(fresh.reshape(-1, width - 2)).reshape(fresh.shape[:2])
 
 

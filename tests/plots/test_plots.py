@@ -1,3 +1,4 @@
+import gc
 import re
 from itertools import pairwise
 
@@ -30,6 +31,17 @@ def test_live_sliders_redraw_and_leave_no_figure_open():
     assert image.value != first and plt.get_fignums() == []
     size.index = 0
     assert image.value == first and [label for label, _ in spread.options] == ["1/6", "1/10"]
+
+
+def test_collection_pauses_only_during_a_redraw_even_one_that_fails():
+    collecting = []
+
+    def draw_inverse(n):
+        collecting.append(gc.isenabled())
+        draw(n, 1 / n)
+
+    plots.explore(draw_inverse, {"n": [1, 0]}, alt="A title").children[0].index = 1
+    assert collecting == [False, False] and gc.isenabled()
 
 
 def test_static_sliders_hold_every_frame_and_escape_text(monkeypatch):
