@@ -58,9 +58,7 @@ def side_by_side(
     with ProcessPoolExecutor(at_once, get_context("spawn")) as workers:
         while waiting or running:
             while waiting and len(running) < at_once:
-                name = (
-                    waiting.pop()
-                )  # the first chapters are short, so they fill the gaps at the end
+                name = waiting.pop()  # the early chapters are short, and fill the last gaps
                 running[workers.submit(run, notebooks[name], folder, settings)] = name, time.time()
             names = ", ".join(name for name, _ in running.values())
             print(f"Running {names}; {len(waiting)} more to come", flush=True)
