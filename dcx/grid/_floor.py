@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from dcx._engine.checks import Array, Seed, check_count, check_positive
-from dcx._engine.rule import Rule, State, packed
+from dcx._engine.rule import Rule, State, answering, packed
 from dcx._engine.truth import as_zeros_and_ones
 from dcx.grid._cells import as_shape
 from dcx.grid._census import all_grids, as_prior, table
@@ -173,6 +173,6 @@ class Floor(Rule):
         return np.full((1, 1, kept), 1 / kept), leaning, grids[None, -kept:]
 
     def _score(self, state: State, queries: Array, fold: Array) -> Array:
-        leaning = np.take_along_axis(state[1], fold[..., None], axis=1)
+        leaning = answering(state[1], fold)
         score = (self._cell_shares(queries) * leaning).sum(axis=2)
         return np.where(np.abs(score) < 1e-12, 0, score)

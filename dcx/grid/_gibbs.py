@@ -27,7 +27,7 @@ def chain(shares: Array, y: Array, partners: Array, uniform: Array) -> tuple[Arr
     single change is not, so every cell is also offered a change together with its partner.
     """
     gain = shares * (2 * y - 1)  # what each point's likelihood gains if the cell turns to 1
-    leaning = gain.cumsum(axis=1)[:, -1]
+    leaning = gain.cumsum(axis=1)[:, -1]  # `sum` adds in another order, which could turn a tie
     grid = (leaning > 0).astype(np.int64)
     if grid.min() == grid.max():
         grid[np.abs(leaning).argmin()] ^= 1

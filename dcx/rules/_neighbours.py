@@ -30,6 +30,7 @@ class LocalRule(Rule):
     """A rule that keeps its sample and lets the points near a query vote."""
 
     def _train(self, X: Array, y: Array, counts: Array) -> State:
+        # `_score` pads these, since a rule that was pickled earlier may hold them unpadded.
         return X.transpose(0, 2, 1).copy(), packed(2 * y - 1), counts
 
 
