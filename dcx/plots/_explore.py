@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from html import escape
 from io import BytesIO
-from itertools import chain, product
+from itertools import product
 from math import prod
 from typing import Any
 
@@ -20,6 +20,8 @@ from matplotlib.figure import Figure
 MAX_FRAMES = 120
 SHARP = 260  # dots an inch, for whatever in a drawn-ahead frame is made of pixels
 NO_MATHEMATICS = "tex2jax_ignore mathjax_ignore"  # classes that keep a user's $ from MathJax
+Options = dict[str, list[Any]]
+Places = dict[str, int]  # each slider's position
 
 # Counts the sliders' positions as the digits of one number, which is the frame to show.
 SWITCH = """let frame = 0;
@@ -33,7 +35,13 @@ this.querySelectorAll('img').forEach((image, i) => image.style.display = i == fr
 """
 
 
-def explore(draw: Callable[..., Any], options: Mapping[str, Sequence[Any]], alt: str) -> Any:
+def explore(
+    draw: Callable[..., Any],
+    options: Mapping[str, Sequence[Any]],
+    alt: str,
+    *,
+    start: Mapping[str, Any] | None = None,
+) -> Any:
     """Return a figure with a slider for each option; make it a cell's last expression.
 
     Parameters
@@ -41,14 +49,16 @@ def explore(draw: Callable[..., Any], options: Mapping[str, Sequence[Any]], alt:
     draw : callable
         Takes the options by name and draws a new figure, which it may return.
     options : dict
-        The values of each slider, the first shown first. At most 120 combinations.
+        The values of each slider, from left to right. At most 120 combinations.
     alt : str
         What the figure shows, for a reader who cannot see it.
+    start : dict, optional
+        The value at which a slider opens, if that is not its first.
 
     Notes
     -----
     With the environment variable ``DCX_STATIC`` set, as it is while the book builds, every frame
-    is drawn ahead and the result is plain HTML, or its first frame where HTML cannot go.
+    is drawn ahead and the result is plain HTML, or its opening frame where HTML cannot go.
     """
     if not options or any(
         isinstance(v, str) or not hasattr(v, "__len__") for v in options.values()
@@ -60,7 +70,12 @@ def explore(draw: Callable[..., Any], options: Mapping[str, Sequence[Any]], alt:
         raise ValueError(f"The sliders make {frames} frames: give 1 to {MAX_FRAMES} in all.")
     if not str(alt).strip():
         raise ValueError("alt is empty: say in a sentence what the figure shows.")
-    return (_Frames if os.environ.get("DCX_STATIC") else _Live)(draw, sliders, alt)
+    places = dict.fromkeys(sliders, 0)
+    for name, value in (start or {}).items():
+        if value not in sliders.get(name, []):
+            raise ValueError(f"No slider has {name} = {value!r}: take start from the options.")
+        places[name] = sliders[name].index(value)
+    return (_Frames if os.environ.get("DCX_STATIC") else _Live)(draw, sliders, alt, places)
 
 
 def _figure(draw: Callable[..., Any], settings: dict[str, Any]) -> Figure:
@@ -111,12 +126,13 @@ def _labels(values: list[Any]) -> list[str]:
 
 
 class _Live(ipywidgets.VBox):
-    def __init__(self, draw: Callable[..., Any], options: dict[str, list[Any]], alt: str) -> None:
+    def __init__(self, draw: Callable[..., Any], options: Options, alt: str, start: Places) -> None:
         # The sliders carry the alt text: an Image with a tooltip fails to display.
         image = ipywidgets.Image(format="png", layout={"object_fit": "contain"})
         sliders = {
             name: ipywidgets.SelectionSlider(
                 options=list(zip(_labels(values), range(len(values)), strict=True)),
+                index=start[name],
                 description=name.replace("_", " "),
                 tooltip=alt,
                 continuous_update=False,
@@ -154,18 +170,21 @@ class _Live(ipywidgets.VBox):
 
 
 class _Frames:
-    def __init__(self, draw: Callable[..., Any], options: dict[str, list[Any]], alt: str) -> None:
-        self._options, self._alt = options, alt
-        settings = (dict(zip(options, row, strict=True)) for row in product(*options.values()))
-        figures = (_figure(draw, setting) for setting in settings)
-        self._first = next(figures)
-        self._frames = [_saved(figure, "svg") for figure in chain([self._first], figures)]
+    def __init__(self, draw: Callable[..., Any], options: Options, alt: str, start: Places) -> None:
+        self._options, self._alt, self._start = options, alt, start
+        self._frames: list[tuple[bytes, bool]] = []
+        for row in product(*(range(len(values)) for values in options.values())):
+            places = dict(zip(options, row, strict=True))
+            figure = _figure(draw, {name: options[name][i] for name, i in places.items()})
+            self._frames.append((_saved(figure, "svg"), places == start))
+            if places == start:
+                self._opening = figure
 
     def _repr_png_(self) -> bytes:
-        return _saved(self._first, "png")
+        return _saved(self._opening, "png")
 
     def _repr_pdf_(self) -> bytes:
-        return _saved(self._first, "pdf")
+        return _saved(self._opening, "pdf")
 
     def _repr_html_(self) -> str:
         labels = {
@@ -173,16 +192,16 @@ class _Frames:
             for name, values in self._options.items()
         }
         parts = []
-        for name, texts in labels.items():
-            spans = (f"<span{' hidden' * (i > 0)}>{text}</span>" for i, text in enumerate(texts))
+        for (name, texts), at in zip(labels.items(), self._start.values(), strict=True):
+            spans = (f"<span{' hidden' * (i != at)}>{text}</span>" for i, text in enumerate(texts))
             parts.append(
                 f'<label><span>{name}</span> <input type="range" min="0" max="{len(texts) - 1}" '
-                f'value="0" autocomplete="off" aria-label="{name}" aria-valuetext="{texts[0]}"> '
-                f"<output>{''.join(spans)}</output></label>"
+                f'value="{at}" autocomplete="off" aria-label="{name}" '
+                f'aria-valuetext="{texts[at]}"> <output>{"".join(spans)}</output></label>'
             )
-        for i, (svg, row) in enumerate(zip(self._frames, product(*labels.values()), strict=True)):
+        for (svg, shown), row in zip(self._frames, product(*labels.values()), strict=True):
             setting = ", ".join(f"{name} = {t}" for name, t in zip(labels, row, strict=True))
-            hide = ' style="display: none"' * (i > 0)
+            hide = "" if shown else ' style="display: none"'
             source = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
             parts.append(f'<img{hide} alt="{escape(self._alt)} ({setting})" src="{source}">')
         classes = f"dcx-explore {NO_MATHEMATICS}"

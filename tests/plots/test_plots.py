@@ -52,6 +52,28 @@ def test_static_sliders_hold_every_frame_and_escape_text(monkeypatch):
     assert "<b>" not in page and "<script>" not in page
 
 
+def test_a_slider_may_open_in_its_middle(monkeypatch):
+    def explorers():
+        middle = plots.explore(draw, {"n": [1, 2, 3], "sigma": [1]}, "A title", start={"n": 2})
+        return middle, plots.explore(draw, {"n": [2], "sigma": [1]}, "A title")
+
+    middle, alone = explorers()
+    assert middle.children[0].index == 1 and middle.children[-1].value == alone.children[-1].value
+    monkeypatch.setenv("DCX_STATIC", "1")
+    middle, alone = explorers()
+    assert middle._repr_png_() == alone._repr_png_()
+    page = middle._repr_html_()
+    assert re.findall('<img alt="([^"]+)"', page) == ["A title (n = 2, sigma = 1)"]
+    assert 'max="2" value="1"' in page and 'aria-valuetext="2"' in page
+    assert "<span hidden>1</span><span>2</span><span hidden>3</span>" in page
+
+
+@pytest.mark.parametrize("start", [{"n": 7}, {"size": 1}])
+def test_a_start_off_the_sliders_is_refused(start):
+    with pytest.raises(ValueError, match="No slider has"):
+        plots.explore(draw, {"n": [1, 2], "sigma": [1]}, "A title", start=start)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -48,11 +48,15 @@ def test_every_slider_changes_its_picture_by_keyboard_and_by_mouse(page, site, n
     for explorer in explorers:
         shown = explorer.locator("img:visible")
         for slider in explorer.locator("input").all():
+            opening, place = shown.get_attribute("src"), int(slider.input_value())
+            slider.press("Home")
             first = shown.get_attribute("src")
             slider.press("End")
             assert shown.get_attribute("src") != first
             slider.click(position={"x": 2, "y": slider.bounding_box()["height"] / 2})
             assert shown.get_attribute("src") == first
+            slider.fill(str(place))
+            assert shown.get_attribute("src") == opening
 
 
 def test_each_finding_has_a_thumbnail_that_leads_to_its_figure(page, site):

@@ -24,7 +24,8 @@ def figure(number, pictures, caption):
 
 STILL = '<img alt="A wide &amp; red box" src="../red.svg">'
 FRAMES = """<div class="dcx-explore"><label><span>n</span></label>
-<img alt="A tall box (n = 20)" src="../blue.svg"><img alt="" src="../red.svg"></div>"""
+<img style="display: none" alt="" src="../red.svg"><img alt="A tall box (n = 20)" src="../blue.svg">
+</div>"""
 PAGE = f"""<nav><h1>Contents</h1></nav><article><section>
 <h1><span class="section-number">3 </span>Errors{LINK}</h1>
 <p class="dcx-run">Run it yourself</p><p>Two laboratories

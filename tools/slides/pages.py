@@ -56,7 +56,7 @@ def _question(opening: list[Words]) -> list[Words]:
 
 
 def _figure(figure: Tag, page: Path) -> Figure:
-    image = figure.select_one("img")  # under sliders, the frame that the page shows first
+    image = figure.select_one('img:not([style="display: none"])')  # a slider's opening frame
     return Figure(
         figure.select_one(".caption-number").get_text().strip(),
         page.parent / image["src"],
