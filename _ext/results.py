@@ -1,7 +1,9 @@
 """Run each chapter once, and keep its outputs until something that it depends on changes."""
 
 import json
+import os
 import platform
+import re
 import shutil
 import sys
 from hashlib import sha256
@@ -41,6 +43,17 @@ def code_cells(notebook: nbformat.NotebookNode) -> list[nbformat.NotebookNode]:
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
+def files_named(code: list[str], folder: Path) -> dict[str, str]:
+    """The digest of each file that the code names in quotes, such as a reader's own data."""
+    texts = {text for cell in code for q in "\"'" for text in re.findall(f"{q}(.*?){q}", cell)}
+    paths = {text: folder / os.path.expanduser(text) for text in sorted(texts)}
+    return {
+        text: sha256(path.read_bytes()).hexdigest()
+        for text, path in paths.items()
+        if os.path.isfile(path)  # unlike Path.is_file, it takes any text
+    }
+
+
 def run_what_changed(app: Sphinx, env: Any, *changes: set[str]) -> list[str]:
     """Return the pages that were made from other results; the front page borrows from them all."""
     root = Path(app.srcdir)
@@ -53,10 +66,9 @@ def run_what_changed(app: Sphinx, env: Any, *changes: set[str]) -> list[str]:
     for page in [*sorted(env.found_docs), COVER]:
         if (path := root / f"{page}.ipynb").exists():
             notebook = nbformat.read(path, as_version=4)
-            code = digest(
-                [cell.source for cell in code_cells(notebook)], effort(), seed(), SETTINGS
-            )
-            files[page] = store / f"{path.stem}-{code}.json"
+            code = [cell.source for cell in code_cells(notebook)]
+            inputs = digest(code, files_named(code, root / "chapters"), effort(), seed(), SETTINGS)
+            files[page] = store / f"{path.stem}-{inputs}.json"
             if not files[page].exists():
                 missing[page] = notebook
 

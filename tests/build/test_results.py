@@ -95,6 +95,14 @@ def test_a_chapter_reruns_just_when_something_that_it_depends_on_changes(book):
     assert book.build(DCX_SEED="1") == ["one", "two"]
 
 
+def test_a_chapter_reruns_when_a_file_that_it_names_changes(book):
+    (data := book.root / "chapters/study.csv").write_text("first draft")
+    book.write("one", "", f"note = '{'long ' * 99}'  # it's no path\nopen(\"study.csv\").read()")
+    assert book.build() == ["one", "two"] and "first draft" in book.page("one")
+    data.write_text("corrected")
+    assert book.build() == ["one"] and "corrected" in book.page("one")
+
+
 def test_a_failed_check_fails_every_build(book):
     check = "from dcx.claims import checking, quoted\nwith checking():\n    quoted('0.1', 0.2)"
     book.write("one", "", check)
