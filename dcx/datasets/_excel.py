@@ -1,6 +1,7 @@
 """From a workbook to rows of text cells."""
 
 import io
+import re
 from pathlib import Path
 from xml.etree.ElementTree import iterparse
 from zipfile import ZipFile
@@ -24,8 +25,8 @@ def read_sheet(path: Path, sheet: str | None) -> list[list[str]]:
     merged, unsaved = _merged_and_unsaved(path, sheet)
     if unsaved:
         raise ValueError(
-            f"{path.name}, cell {unsaved[0]} has a formula with no saved value: open the file in "
-            "Excel and save it again."
+            f"{path.name}, cell {unsaved[0]} has a formula that was never calculated: open the "
+            "file in Excel and save it again."
         )
     if merged and cells.size:
         _spread(cells, merged)
@@ -33,22 +34,25 @@ def read_sheet(path: Path, sheet: str | None) -> list[list[str]]:
 
 
 def _merged_and_unsaved(path: Path, sheet: str) -> tuple[list[str], list[str]]:
-    """The merged ranges, and the formulas without a value. pandas shows both as blanks."""
+    """The merged ranges, and the formulas without a value. pandas shows blanks or zeros."""
     with ZipFile(path) as archive:
         workbook = WorkbookParser(archive, "xl/workbook.xml")
         workbook.parse()
         xml = archive.read({s.name: link.target for s, link in workbook.find_sheets()}[sheet])
-    merged, unsaved = [], []
+        stale = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml"))
+    merged, formulas = [], {}
     if any(tag in xml for tag in (b"f>", b"mergeCell")):
         for _, node in iterparse(io.BytesIO(xml)):
             if node.tag.endswith("}mergeCell"):
                 merged.append(node.attrib["ref"])
             elif node.tag.endswith("}c"):
-                saved = node.findtext("{*}v") or node.get("t") == "str"  # "" is a value too
-                if not saved and node.find("{*}f") is not None:
-                    unsaved.append(node.get("r", "?"))
+                if node.find("{*}f") is not None:
+                    empty = "" if node.get("t") == "str" else None  # "" is a value too
+                    formulas[node.get("r", "?")] = node.findtext("{*}v") or empty
                 node.clear()
-    return merged, unsaved
+    # XlsxWriter saves 0 for every formula, and asks Excel to calculate them on opening.
+    placeholders = stale and set(formulas.values()) == {"0"}
+    return merged, [cell for cell, value in formulas.items() if placeholders or value is None]
 
 
 def _spread(cells: np.ndarray, merged: list[str]) -> None:

@@ -12,7 +12,9 @@ import pandas as pd
 from dcx.datasets._dataset import Caution, few
 from dcx.datasets._formats import read_cls
 from dcx.datasets._names import key, match, out_of_order
+from dcx.datasets._roles import PERSON
 from dcx.datasets._rows import Rows, read_rows
+from dcx.datasets._table import MISSING
 
 
 class Mismatch(ValueError):
@@ -133,6 +135,27 @@ def for_samples(
                 f"in another order. Pass dict({role}) to join by id, or list({role}) by position."
             )
     return source
+
+
+def recurring_people(
+    ids: list[str], fields: dict[str, list[str]], sheets: list[Sheet], labels: list[Any] | None
+) -> list[Any]:
+    """What to pass as groups=, where the table or a sheet shows one person in two samples."""
+    people: dict[Any, list[str]] = {
+        name: values for name, values in fields.items() if PERSON.fullmatch(name)
+    }
+    for sheet in sheets:
+        at, meant = sheet.find(ids)
+        rows = {meant[row[at]]: row for row in sheet.rows if row[at] in meant}
+        for j, name in enumerate(sheet.rows[0]):
+            if PERSON.fullmatch(name):
+                people[sheet.name, name] = [rows[i][j] for i in ids if i in rows]
+    return [
+        source
+        for source, values in people.items()
+        if values != labels
+        and pd.Index([v for v in map(key, values) if v not in MISSING]).has_duplicates
+    ]
 
 
 def _column(role: str, sheet: Sheet, candidates: list[int]) -> int:

@@ -21,6 +21,7 @@ from dcx.datasets._labels import (
     field_named,
     for_samples,
     open_source,
+    recurring_people,
 )
 from dcx.datasets._layout import Layout, Request
 from dcx.datasets._names import key
@@ -243,5 +244,9 @@ def _assemble(
     if "groups" not in series and X.index.has_duplicates:
         repeated = few(X.index[X.index.duplicated()].unique())
         notes.append(f"Some ids repeat ({repeated}): if those samples are related, pass groups=.")
+    elif "groups" not in series:
+        labels = found["labels"].values if "labels" in found else None
+        for source in recurring_people(layout.ids, layout.fields, layout.asked.sheets, labels):
+            notes.append(f"Some samples seem to share a person: if so, pass groups={source!r}.")
     y, groups, batches = map(series.get, ONE)
     return Dataset(X, y, groups, tuple(layout.set_aside()), tuple(notes), batches=batches)

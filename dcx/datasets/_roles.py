@@ -13,6 +13,7 @@ OWNED_ID = re.compile(
     r"([ _.-]*(gene[ _.-]?)?(id|no\.?|nr\.?|number|name|#))?",
     re.I,
 )
+PERSON = re.compile(r"(patient|subject|donor)([ _.-]*(id|no\.?|nr\.?|number|name|#))?", re.I)
 # "Record no." may name ids, but so it seems do NO and "Copy number". ID1, BID and P5_NR do not.
 ID_NAME = re.compile(
     rf"(?i:{OWNED_ID.pattern}|index|row|name|symbol|case(id|no|nr|number|name)?"

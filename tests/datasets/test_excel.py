@@ -56,6 +56,20 @@ def test_a_formula_needs_its_saved_value(workbook, tmp_path):
     assert_is_the_study(read(tmp_path / "saved.xlsx", "diagnosis"))
 
 
+def test_a_placeholder_is_not_read_as_a_formulas_value(workbook, tmp_path):
+    def with_zeros(calculated):
+        path = workbook(ROWS.replace("2.5", "=5/2"))
+        with ZipFile(path) as blank, ZipFile(tmp_path / "zeros.xlsx", "w") as zeros:
+            for part in blank.namelist():
+                xml = re.sub(r"</f><v ?/?>(</v>)?", "</f><v>0</v>", blank.read(part).decode())
+                zeros.writestr(part, xml.replace('fullCalcOnLoad="1"', "") if calculated else xml)
+        return tmp_path / "zeros.xlsx"
+
+    with pytest.raises(ValueError, match="cell C4 has a formula that was never calculated"):
+        read(with_zeros(calculated=False), "diagnosis")
+    assert read(with_zeros(calculated=True), "diagnosis").X.TP53["c"] == 0
+
+
 SORTED = "id,class,TP53\na,ill,0.5\nb,,1.5\nc,well,2.5\nd,,0.25\n"
 
 
