@@ -37,6 +37,15 @@ def test_mathematics_is_rendered_and_the_page_does_not_scroll_sideways(any_page)
     assert any_page.evaluate("document.documentElement.scrollWidth") <= WIDTH
 
 
+@pytest.mark.parametrize("width", [WIDTH, 601])
+def test_a_heading_that_fills_its_line_does_not_widen_the_page(page, site, width):
+    page.set_viewport_size({"width": width, "height": 700})
+    visit(page, f"{site}/{CHAPTERS[2]}.html")
+    # Which headings reach the edge depends on the reader's fonts, so push them all there.
+    page.add_style_tag(content="article :is(h1, h2, h3) { text-align: right; }")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
 def test_equations_fit_and_lose_no_symbol_by_being_broken(any_page):
     assert any_page.eval_on_selector_all("div.math", TOO_WIDE) == []
     symbols = """all => all.map(equation => ["> mjx-container", "> .dcx-lines"].map(form =>
