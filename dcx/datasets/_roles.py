@@ -7,13 +7,14 @@ import re
 
 import numpy as np
 
+ID_WORD = r"(id|no\.?|nr\.?|number|name|#)"
 # These say whose id they are. Such an id may repeat: a patient can give two samples.
 OWNED_ID = re.compile(
     r"unnamed: \d+|id|id_ref|(sample|patient|subject|donor|gene|probe|entrez)"
-    r"([ _.-]*(gene[ _.-]?)?(id|no\.?|nr\.?|number|name|#))?",
+    rf"([ _.-]*(gene[ _.-]?)?{ID_WORD})?",
     re.I,
 )
-PERSON = re.compile(r"(patient|subject|donor)([ _.-]*(id|no\.?|nr\.?|number|name|#))?", re.I)
+PERSON = re.compile(rf"(patient|subject|donor)([ _.-]*{ID_WORD})?", re.I)
 # "Record no." may name ids, but so it seems do NO and "Copy number". ID1, BID and P5_NR do not.
 ID_NAME = re.compile(
     rf"(?i:{OWNED_ID.pattern}|index|row|name|symbol|case(id|no|nr|number|name)?"
