@@ -9,8 +9,9 @@ from hatchling.builders.wheel import WheelBuilder
 from print_offer import PDF, publish_pdf, rewrite_if_the_offer_changed
 from sphinx.application import Sphinx
 
-from dcx._command import BOOK, PACKAGE, PARTS, contents
-from dcx._copy import readers_copy, write_unless_changed
+from dcx._publish.folder import write_unless_changed
+from dcx._publish.notebooks import readers_copy
+from dcx._publish.sources import BOOK, PACKAGE, PARTS, contents
 
 RUN_PAGE = "chapters/appendix/running"
 WHEEL = f"dcx_book-{version('dcx-book')}-py3-none-any.whl"

@@ -8,7 +8,7 @@ from print_proof import PDF, STAMP
 from results import digest
 from sphinx.application import Sphinx
 
-from dcx._command import contents
+from dcx._publish.sources import contents
 
 SOURCES = ["chapters", "_ext", "_config.yml", "_toc.yml"]
 

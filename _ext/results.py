@@ -17,8 +17,8 @@ from pictures import COVER, PICTURES, keep_pictures
 from running import NotebookFailed, side_by_side
 from sphinx.application import Sphinx
 
-from dcx._command import PACKAGE, contents
 from dcx._engine.checks import effort, seed
+from dcx._publish.sources import PACKAGE, contents
 
 # Sliders are drawn ahead, and a failed check stops the build.
 SETTINGS = {"DCX_STATIC": "1", "DCX_STRICT": "1"}

@@ -9,8 +9,7 @@ LAYERS = [
     {"_engine"},
     {"estimates", "rules", "grid", "datasets"},
     {"study", "vc", "density", "selection"},
-    {"plots", "claims", "notebook", "_copy"},
-    {"_command"},
+    {"plots", "claims", "notebook", "_publish"},
 ]
 LAYER = {part: height for height, parts in enumerate(LAYERS) for part in parts}
 

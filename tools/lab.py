@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 
 from jupyterlab.labapp import main as jupyter_lab
 
-from dcx._copy import FOLDER, START, readers_copy, write_unless_changed
+from dcx._publish.folder import write_unless_changed
+from dcx._publish.notebooks import FOLDER, START, readers_copy
 from tools.coursework.assignments import read_sources, student_copies
 
 ROOT = Path(__file__).parent.parent

@@ -11,7 +11,7 @@ from pathlib import Path
 import nbformat
 
 from _ext.running import NotebookFailed, side_by_side
-from dcx._copy._notebooks import METADATA
+from dcx._publish.notebooks import METADATA
 
 ROOT = Path(__file__).parent.parent
 CHAPTERS = ROOT / "chapters"

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dcx._command import main as write_book
+from dcx._publish.command import main as write_book
 from tests.benchmarks.timing import best_of, print_table
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from dcx._copy import readers_copy, write_unless_changed
+from dcx._publish.folder import write_unless_changed
+from dcx._publish.notebooks import readers_copy
 from tools.lab import refresh
 
 ROOT = Path(__file__).parents[2]

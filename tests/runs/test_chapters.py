@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from _ext.running import side_by_side
-from dcx._copy import readers_copy
+from dcx._publish.notebooks import readers_copy
 
 ROOT = Path(__file__).parents[2]
 CHOSEN = os.environ.get("CHAPTERS", "").split() or sorted(ROOT.glob("chapters/*.ipynb"))

@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from dcx._copy import readers_copy
+from dcx._publish.notebooks import readers_copy
 
 ROOT = Path(__file__).parents[2]
 COPY = readers_copy(ROOT)

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from dcx._copy import write_unless_changed
+from dcx._publish.folder import write_unless_changed
 
 from .deck import deck
 from .pages import read

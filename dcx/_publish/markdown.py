@@ -8,7 +8,7 @@ from pybtex.backends.plaintext import Backend
 from pybtex.richtext import Text
 from pybtex.style.formatting.plain import Style
 
-from dcx._copy._book import EQUATION, EXERCISE, HEADING, Book, Page
+from dcx._publish.book import EQUATION, EXERCISE, HEADING, Book, Page
 
 STYLE = Style()  # the same as the site's bibliography
 ROLE = r"\{([a-z:]+)\}`([^`]+)`"

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from dcx._copy._book import Book, Cell, Page, figure_of, markdown
-from dcx._copy._markdown import PlainText
+from dcx._publish.book import Book, Cell, Page, figure_of, markdown
+from dcx._publish.markdown import PlainText
 
 FOLDER, START = "notebooks", "start.ipynb"
 SOLUTIONS = "## Solutions\n"

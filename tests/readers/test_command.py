@@ -1,11 +1,13 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from dcx._command import main
-from dcx._copy import readers_copy
+from dcx._publish.command import main
+from dcx._publish.notebooks import readers_copy
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 
 
 def test_the_copy_has_every_chapter_and_no_assignment(tmp_path):
@@ -24,3 +26,20 @@ def test_nothing_is_overwritten(tmp_path, capsys, target):
         main([str(tmp_path / target)])
     assert "Name a" in capsys.readouterr().err
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+HELP = """
+import contextlib, sys
+before = set(sys.modules)
+from dcx._publish.command import main
+with contextlib.suppress(SystemExit):
+    main(["--help"])
+print(*set(sys.modules) - before, file=sys.stderr)
+"""
+
+
+def test_help_loads_only_the_standard_library():
+    run = subprocess.run([sys.executable, "-c", HELP], capture_output=True, text=True, check=True)
+    assert run.stdout.startswith("usage: dcx-book")
+    packages = {module.partition(".")[0] for module in run.stderr.split()}
+    assert packages - sys.stdlib_module_names == {"dcx"}

@@ -1,0 +1,57 @@
+"""``dcx-book DIR``: write out a copy of the book to read, run and build."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from dcx._publish.folder import write_unless_changed
+from dcx._publish.sources import BOOK, PARTS, contents
+
+NEXT_STEPS = """Wrote the book to {folder}.
+To run the chapters (with the "lab" extra of dcx-book):
+  jupyter lab {quoted_start}
+To build the site from their sources (with the "book" extra):
+  jupyter-book build {quoted_folder}"""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="dcx-book", description="Write out a copy of the book.")
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+    folder = parser.parse_args(arguments).folder
+    try:
+        if not _is_new_or_empty(folder):
+            parser.error(f"{folder} already exists and is not an empty folder. Name a new one.")
+        if _is_inside_the_book(folder):
+            parser.error(f"{folder} is inside the book itself. Name a folder elsewhere.")
+        start = _write_book(folder)
+    except OSError as error:
+        parser.error(f"cannot write to {folder}: {error.strerror}. Name another folder.")
+    print(
+        NEXT_STEPS.format(
+            folder=folder,
+            quoted_start=shlex.quote(start.as_posix()),
+            quoted_folder=shlex.quote(folder.as_posix()),
+        )
+    )
+
+
+def _is_new_or_empty(folder: Path) -> bool:
+    if not folder.exists():
+        return True
+    return folder.is_dir() and not any(folder.iterdir())
+
+
+def _is_inside_the_book(folder: Path) -> bool:
+    return any(folder.resolve().is_relative_to((BOOK / part).resolve()) for part in PARTS)
+
+
+def _write_book(folder: Path) -> Path:
+    """Write the sources and the reader's copy, and return the path of its start page."""
+    # Imported here so that --help need not wait for pybtex and PyYAML.
+    from dcx._publish.notebooks import FOLDER, START, readers_copy
+
+    files = contents(BOOK, PARTS)
+    for name, content in readers_copy(BOOK).items():
+        files[f"{FOLDER}/{name}"] = content
+    write_unless_changed(files, folder)
+    return folder / FOLDER / START
