@@ -7,8 +7,9 @@ from unicodedata import normalize
 
 import pandas as pd
 
-from dcx.datasets._dataset import Caution, few
+from dcx._engine.words import Message, Option
 from dcx.datasets._names import key
+from dcx.datasets._notes import Caution, excerpt
 
 GENOTYPE = re.compile(r"(([a-z])/?\2 ?)+")
 
@@ -40,8 +41,14 @@ def tidy(
         doubtful = len(classes) == 1 or GENOTYPE.fullmatch(name)
         if keep_case is None and doubtful and len(set(map(_cleaned, typed))) > 1:
             raise ValueError(
-                f"The {role} {few(typed)} differ only in letter case, which is ambiguous: pass "
-                "keep_case=True to keep them apart, or keep_case=False to merge them."
+                Message(
+                    f"The {role} {excerpt(typed)} differ only in letter case, which is ambiguous: ",
+                    "pass ",
+                    Option("keep_case", True),
+                    " to keep them apart, or ",
+                    Option("keep_case", False),
+                    " to merge them.",
+                )
             )
         notes += [f"“{text}” was read as “{typed[0]}”." for text in typed[1:]]
         lone = role == "labels" and len(typed) == counts[typed[0]] == 1

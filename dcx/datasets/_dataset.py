@@ -1,21 +1,12 @@
 """Samples with their labels, and a display of what they are."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from textwrap import fill
-from typing import Any
 
 import pandas as pd
 
-
-class Caution(str):
-    """A note that is also given as a warning."""
-
-
-def few(names: Iterable[Any], most: int = 5) -> str:
-    """List the first few names."""
-    texts = [str(name)[:60] for name in names]
-    return ", ".join(texts[:most]) + f" and {len(texts) - most:,} more" * (len(texts) > most)
+from dcx._engine.words import Spelling, in_python, spelt
+from dcx.datasets._notes import excerpt
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -61,20 +52,25 @@ class Dataset:
     transform: str | None = None
 
     def __repr__(self) -> str:
+        return self._summary()
+
+    def _summary(self, spelling: Spelling = in_python) -> str:
+        """The display, with the options that its notes name in the given spelling."""
+
         def counted(values: pd.Series) -> str:
-            return few((f"{name} ({n})" for name, n in values.value_counts().items()), most=8)
+            return excerpt((f"{name} ({n})" for name, n in values.value_counts().items()), most=8)
 
         facts = {
-            "samples": f"{len(self.X):,}: {few(self.X.index, 3)}",
-            "features": f"{self.X.shape[1]:,}: {few(self.X.columns, 3)}",
+            "samples": f"{len(self.X):,}: {excerpt(self.X.index, 3)}",
+            "features": f"{self.X.shape[1]:,}: {excerpt(self.X.columns, 3)}",
             "classes": "no labels were asked for" if self.y is None else counted(self.y),
             "groups": "" if self.groups is None else f"{self.groups.nunique():,}",
             "batches": "" if self.batches is None else counted(self.batches),
             "transform": self.transform,
             "split": "" if self.split is None else counted(self.split),
             "missing": f"{self.X.isna().to_numpy().sum():,} value(s)",
-            "set aside": few(self.set_aside, most=8),
-            "notes": " ".join(self.notes),
+            "set aside": excerpt(self.set_aside, most=8),
+            "notes": " ".join(spelt(note, spelling) for note in self.notes),
             "citation": self.citation,
             "source": self.source,
             "terms": self.terms,

@@ -11,14 +11,19 @@ import pandas as pd
 from openpyxl.reader.workbook import WorkbookParser
 from openpyxl.utils import range_boundaries
 
+from dcx._engine.words import Message, Option
+
 
 def read_sheet(path: Path, sheet: str | None) -> list[list[str]]:
     book = pd.read_excel(path, None, header=None, dtype=str, na_filter=False, engine="openpyxl")
     filled = [name for name, table in book.items() if min(table.shape) > 1]
     if sheet not in filled and (sheet is not None or len(filled) > 1):
         raise ValueError(
-            f"{path.name} has the sheets {filled}. Choose the measurements with sheet=, and save "
-            "a sheet of labels as a file of its own."
+            Message(
+                f"{path.name} has the sheets {filled}. Choose the measurements with ",
+                Option("sheet"),
+                ", and save a sheet of labels as a file of its own.",
+            )
         )
     sheet = sheet or [*filled, *book][0]
     cells = book[sheet].fillna("").to_numpy(dtype=object, copy=True)

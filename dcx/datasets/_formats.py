@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from dcx.datasets._dataset import Caution, few
 from dcx.datasets._names import key, named_apart
+from dcx.datasets._notes import Caution, excerpt
 from dcx.datasets._rows import GEO_BEGIN, Rows
 from dcx.datasets._table import Table, plain_table, rectangle
 
@@ -90,7 +90,7 @@ def read_cls(rows: Rows) -> tuple[list[str], list[str]]:
         raise ValueError(
             f"{rows.name} declares {n} samples and {k} classes on its first line, but has "
             f"{len(names)} class names and {len(labels)} labels of {len(codes)} kinds "
-            f"({few(codes)}): correct whichever is wrong."
+            f"({excerpt(codes)}): correct whichever is wrong."
         )
     if set(codes) == set(names):
         return labels, []
@@ -101,7 +101,7 @@ def read_cls(rows: Rows) -> tuple[list[str], list[str]]:
     classes = dict(zip(order, names, strict=True))
     if set(map(key, codes)) == set(map(key, names)) and len(set(map(key, names))) == k:
         classes, way = {c: m for c in codes for m in names if key(c) == key(m)}, "by name"
-    note = f"{rows.name} was read {way}: {few(f'{c} is {m}' for c, m in classes.items())}."
+    note = f"{rows.name} was read {way}: {excerpt(f'{c} is {m}' for c, m in classes.items())}."
     # Numbers out of order, or T for the class beside Tumour, suggest another reading.
     hinted = {code: [name for name in names if key(name).startswith(key(code))] for code in codes}
     if rising != codes or any(hint and classes[code] not in hint for code, hint in hinted.items()):

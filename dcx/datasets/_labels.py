@@ -9,9 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from dcx.datasets._dataset import Caution, few
+from dcx._engine.words import Message, Option
 from dcx.datasets._formats import read_cls
 from dcx.datasets._names import key, match, out_of_order
+from dcx.datasets._notes import Caution, excerpt
 from dcx.datasets._roles import PERSON
 from dcx.datasets._rows import Rows, read_rows
 from dcx.datasets._table import MISSING
@@ -106,8 +107,11 @@ def field_named(role: str, wanted: str, fields: dict[str, Any], table: str = "Th
     if not found:
         offered = sorted(fields, key=lambda name: key(wanted) not in key(name))
         raise Mismatch(
-            f"{role}={wanted!r} does not name one column, row, characteristic or file. {table} "
-            f"offers {few(offered, most=12)}."
+            Message(
+                Option(role, wanted),
+                " does not name one column, row, characteristic or file. ",
+                f"{table} offers {excerpt(offered, most=12)}.",
+            )
         )
     return fields[wanted if wanted in found else found[0]]
 
@@ -131,8 +135,9 @@ def for_samples(
         meant = match(set(ids), set(map(str, range(len(ids)))))
         if len(meant) == len(ids) and any(ids[int(place)] != meant[place] for place in meant):
             raise ValueError(
-                f"The index of the {role} could be their places, or the sample ids ({few(ids, 3)}) "
-                f"in another order. Pass dict({role}) to join by id, or list({role}) by position."
+                f"The index of the {role} could be their places, or the sample ids "
+                f"({excerpt(ids, 3)}) in another order. Pass dict({role}) to join by id, or "
+                f"list({role}) by position."
             )
     return source
 
@@ -166,8 +171,12 @@ def _column(role: str, sheet: Sheet, candidates: list[int]) -> int:
         candidates = [j for j, name in enumerate(header) if key(name) == key(sheet.column)]
     if len(candidates) != 1:
         raise ValueError(
-            f"Which column of {sheet.name} holds the {role}? It has {few(header, most=12)}: name "
-            f"one, as in {role}=({sheet.name!r}, {header[-1]!r})."
+            Message(
+                f"Which column of {sheet.name} holds the {role}? ",
+                f"It has {excerpt(header, most=12)}: name one, as in ",
+                Option(role, (sheet.name, header[-1])),
+                ".",
+            )
         )
     return candidates[0]
 
@@ -179,13 +188,21 @@ def _by_id(role: str, sheet: Sheet, ids: list[str]) -> Listed:
         if not listed:
             _refuse_another_order(sheet, ids)
             raise Mismatch(
-                f"No sample id in the table ({few(ids, 3) or 'it has none'}) is in {sheet.name} "
-                f"({few((row[0] for row in sheet.rows[1:]), 3)}). If both list the samples in the "
-                "same order, pass join='position'."
+                Message(
+                    f"No sample id in the table ({excerpt(ids, 3) or 'it has none'}) is in ",
+                    f"{sheet.name} ({excerpt((row[0] for row in sheet.rows[1:]), 3)}). ",
+                    "If both list the samples in the same order, pass ",
+                    Option("join", "position"),
+                    ".",
+                )
             )
         raise Mismatch(
-            f"{sheet.name} has no line for {few(absent)}. Add them, spelt as in the table, or name "
-            "in ignore= whatever is not a sample."
+            Message(
+                f"{sheet.name} has no line for {excerpt(absent)}. ",
+                "Add them, spelt as in the table, or name in ",
+                Option("ignore"),
+                " whatever is not a sample.",
+            )
         )
     column = _column(role, sheet, [j for j in range(len(sheet.rows[0])) if j != at])
     found: dict[str, str] = {}
@@ -197,10 +214,12 @@ def _by_id(role: str, sheet: Sheet, ids: list[str]) -> Listed:
             )
     notes = []
     if pairs := sorted(f"{name} with {c}" for c, name in meant.items() if key(c) != key(name)):
-        notes.append(f"Ids spelt otherwise in {sheet.name} were matched: {few(pairs, 3)}.")
+        notes.append(f"Ids spelt otherwise in {sheet.name} were matched: {excerpt(pairs, 3)}.")
     if sheet.counts_rows(at) and len(sheet.rows) - 1 == len(ids) and list(found) != ids:
-        doubt = "were taken for ids. If they only count its lines, pass join='position'."
-        notes.append(Caution(f"The row numbers of {sheet.name} {doubt}"))
+        doubt = "were taken for ids. If they only count its lines, pass "
+        notes.append(
+            Caution(f"The row numbers of {sheet.name} {doubt}", Option("join", "position"), ".")
+        )
     return Listed(sheet.name, [found[name] for name in ids], notes)
 
 
@@ -223,7 +242,11 @@ def _refuse_another_order(sheet: Sheet, ids: list[str]) -> None:
     for j, cells in enumerate(zip(*sheet.rows, strict=True)):
         if not sheet.counts_rows(j) and (pair := out_of_order(ids, cells[-len(ids) :])):
             raise Mismatch(
-                f"{sheet.name} seems to list the samples in another order (its {pair[1]} is like "
-                f"{pair[0]}), so it cannot be joined by position. Spell the ids alike in both and "
-                "leave join= out, or give the values as a list."
+                Message(
+                    f"{sheet.name} seems to list the samples in another order (its {pair[1]} is "
+                    f"like {pair[0]}), so it cannot be joined by position. Spell the ids alike in "
+                    "both and leave ",
+                    Option("join"),
+                    " out, or give the values as a list.",
+                )
             )

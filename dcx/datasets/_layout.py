@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from dcx._engine.words import Message, Option
 from dcx.datasets import _roles as roles
-from dcx.datasets._dataset import Caution, few
 from dcx.datasets._labels import Sheet
 from dcx.datasets._names import key, named_apart
+from dcx.datasets._notes import Caution, excerpt
 from dcx.datasets._roles import ANNOTATION, ID_NAME, OWNED_ID, called
 from dcx.datasets._table import MISSING, Numbers, Table
 
@@ -96,9 +97,15 @@ class Layout:
         if len(values) < 3 or not (fractions or (np.diff(values[:, 0]) > 0).all()):
             return False
         if later is None:
-            self.notes.append(f"{name!r} was taken for ids: if it is measured, name it in keep=.")
+            self.notes.append(
+                Message(
+                    f"{name!r} was taken for ids: if it is measured, name it in ",
+                    Option("keep"),
+                    ".",
+                )
+            )
             return True
-        note = f"{name!r} was kept: if it holds ids, name it in ignore=."
+        note = Message(f"{name!r} was kept: if it holds ids, name it in ", Option("ignore"), ".")
         self.notes.append(note if listed or (distinct and titled) else Caution(note))
         return False
 
@@ -121,7 +128,7 @@ class Layout:
         unlike = [j for j in before if roles.shape(self.header[j]) not in shapes]
         if 0 < len(unlike) <= self.listed.sum():
             self.columns[unlike] = False
-            names = few(self.header[unlike])
+            names = excerpt(self.header[unlike])
             self.notes.append(Caution(f"Taken for annotations, for want of a label: {names}."))
 
     def _drop_unmeasured(self, protected: np.ndarray) -> None:

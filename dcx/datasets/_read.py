@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from dcx._engine.inputs import recodings
+from dcx._engine.words import Message, Option, message_of
 from dcx.datasets._classes import tidy
-from dcx.datasets._dataset import Caution, Dataset, few
+from dcx.datasets._dataset import Dataset
 from dcx.datasets._formats import find_table
 from dcx.datasets._labels import (
     Listed,
@@ -25,6 +26,7 @@ from dcx.datasets._labels import (
 )
 from dcx.datasets._layout import Layout, Request
 from dcx.datasets._names import key
+from dcx.datasets._notes import Caution, excerpt
 from dcx.datasets._roles import SUSPECT, called
 from dcx.datasets._rows import read_rows
 from dcx.datasets._table import MISSING, parse_numbers
@@ -116,7 +118,13 @@ def read(
     rows = read_rows(path, encoding, sheet)
     table = find_table(rows, {row[0] for s in sheets for row in s.rows if row[0] and any(row[1:])})
     if table.annotations and samples == "rows":
-        raise ValueError(f"A file like {table.name} has samples in columns: leave samples= out.")
+        raise ValueError(
+            Message(
+                f"A file like {table.name} has samples in columns: leave ",
+                Option("samples"),
+                " out.",
+            )
+        )
     numbers = parse_numbers(table, rows.separator, decimal, marks)
     ways = ["columns"] if table.annotations else [samples] if samples else ["rows", "columns"]
     layouts = [Layout(table, numbers, way == "rows", asked) for way in ways]
@@ -140,7 +148,11 @@ def _check_names(layouts: list[Layout], arguments: dict[str, set[str]]) -> None:
     for argument, keys in arguments.items():
         if unknown := keys - known:
             raise ValueError(
-                f"{table.name} has no column or row {few(unknown)}: correct {argument}=."
+                Message(
+                    f"{table.name} has no column or row {excerpt(unknown)}: correct ",
+                    Option(argument),
+                    ".",
+                )
             )
 
 
@@ -170,12 +182,12 @@ def _fitting(
             fits.append((layout, found))
         except Mismatch as error:
             way = "rows" if layout.in_rows else "columns"
-            failures.append((len(found), f"With samples in {way}: {error}"))
+            failures.append((len(found), Message(f"With samples in {way}: ", message_of(error))))
     if not fits:
         furthest = max(failures)[0]
         reasons = [reason for progress, reason in failures if progress == furthest]
         roles = "labels, groups or batches" if "batches" in sources else "labels or groups"
-        raise ValueError("\n".join([f"{name} does not match its {roles}.", *reasons]))
+        raise ValueError(Message.joined("\n", [f"{name} does not match its {roles}.", *reasons]))
     if len(fits) > 1 and isinstance(sources.get("labels"), str):
         # The corner cell heads both a row and a column; labels are the one that repeats itself.
         fits = [fit for fit in fits if pd.Index(fit[1]["labels"].values).has_duplicates] or fits
@@ -186,8 +198,14 @@ def _fitting(
         fits = [more] if rewritten == [True, False] else fits
     if len(fits) > 1:
         raise ValueError(
-            f"{name} could hold {len(fits[0][0].ids):,} samples in rows or "
-            f"{len(fits[1][0].ids):,} in columns: pass samples='rows' or samples='columns'."
+            Message(
+                f"{name} could hold {len(fits[0][0].ids):,} samples in rows or "
+                f"{len(fits[1][0].ids):,} in columns: pass ",
+                Option("samples", "rows"),
+                " or ",
+                Option("samples", "columns"),
+                ".",
+            )
         )
     return fits[0]
 
@@ -208,10 +226,15 @@ def _measurements(layout: Layout) -> pd.DataFrame:
         i, j = block[0].flat[slips[0, 0]], block[1].flat[slips[0, 1]]
         cell, others = table.cells[i, j][:60], f", like {len(slips) - 1:,} other cell(s)"
         raise ValueError(
-            f"{table.name}, line {table.lines[i]}, column {table.cells[0, j]!r}: {cell!r} is not a "
-            f"plain number{others * (len(slips) > 1)}. Write it without units or thousands "
-            f"separators, pass missing=[{cell!r}] if it marks a missing value, or name its column "
-            "or row in ignore=."
+            Message(
+                f"{table.name}, line {table.lines[i]}, column {table.cells[0, j]!r}: {cell!r} is "
+                f"not a plain number{others * (len(slips) > 1)}. Write it without units or "
+                "thousands separators, pass ",
+                Option("missing", [cell]),
+                " if it marks a missing value, or name its column or row in ",
+                Option("ignore"),
+                ".",
+            )
         )
     names = layout.names[layout.rows].tolist(), layout.header[layout.columns].tolist()
     X = pd.DataFrame(layout.numbers.values[block], *names)
@@ -229,24 +252,54 @@ def _assemble(
         notes += listed.notes + decided
     if "labels" in series and (blank := series["labels"].isna().to_numpy()).any():
         if blank.all():
-            raise ValueError("Every sample's label is blank: check labels=.")
+            raise ValueError(
+                Message("Every sample's label is blank: check ", Option("labels"), ".")
+            )
         marks = [v for v in compress(found["labels"].values, blank) if isinstance(v, str) and v]
-        cure = f" If “{marks[0]}” is a class, name it in keep=." if marks else ""
-        notes.append(Caution(f"Left out for want of a label: {few(X.index[blank])}.{cure}"))
+        cure = (
+            Message(f" If “{marks[0]}” is a class, name it in ", Option("keep"), ".")
+            if marks
+            else ""
+        )
+        notes.append(Caution(f"Left out for want of a label: {excerpt(X.index[blank])}.", cure))
         X, series = X[~blank], {role: values[~blank] for role, values in series.items()}
-    if "labels" in series and (copies := few(X.columns[recodings(X, series["labels"])])):
-        notes.append(f"The label is recoded in {copies}: unless measured, name it in ignore=.")
-    if doubts := few(X.columns[called(SUSPECT, X.columns.to_numpy())]):
-        notes.append(f"Kept as features: {doubts}. Name any id or total among them in ignore=.")
+    if "labels" in series and (copies := excerpt(X.columns[recodings(X, series["labels"])])):
+        notes.append(
+            Message(
+                f"The label is recoded in {copies}: unless measured, name it in ",
+                Option("ignore"),
+                ".",
+            )
+        )
+    if doubts := excerpt(X.columns[called(SUSPECT, X.columns.to_numpy())]):
+        notes.append(
+            Message(
+                f"Kept as features: {doubts}. Name any id or total among them in ",
+                Option("ignore"),
+                ".",
+            )
+        )
     for role, values in series.items():
         if (blank := values.isna().to_numpy()).any():
-            raise ValueError(f"No {ONE[role]} is given for {few(X.index[blank])}: fill it in.")
+            raise ValueError(f"No {ONE[role]} is given for {excerpt(X.index[blank])}: fill it in.")
     if "groups" not in series and X.index.has_duplicates:
-        repeated = few(X.index[X.index.duplicated()].unique())
-        notes.append(f"Some ids repeat ({repeated}): if those samples are related, pass groups=.")
+        repeated = excerpt(X.index[X.index.duplicated()].unique())
+        notes.append(
+            Message(
+                f"Some ids repeat ({repeated}): if those samples are related, pass ",
+                Option("groups"),
+                ".",
+            )
+        )
     elif "groups" not in series:
         labels = found["labels"].values if "labels" in found else None
         for source in recurring_people(layout.ids, layout.fields, layout.asked.sheets, labels):
-            notes.append(f"Some samples seem to share a person: if so, pass groups={source!r}.")
+            notes.append(
+                Message(
+                    "Some samples seem to share a person: if so, pass ",
+                    Option("groups", source),
+                    ".",
+                )
+            )
     y, groups, batches = map(series.get, ONE)
     return Dataset(X, y, groups, tuple(layout.set_aside()), tuple(notes), batches=batches)

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
+from dcx._engine.words import Message, Option
+
 MAX_BYTES = 250_000_000
 MAX_CELLS = 30_000_000
 GEO_BEGIN = "!series_matrix_table_begin"
@@ -67,8 +69,14 @@ def _text(path: Path, encoding: str) -> str:
         return content.decode(encoding)
     except UnicodeDecodeError:
         raise ValueError(
-            f"{path.name} is not {encoding.removesuffix('-sig')} text. Save it as “CSV UTF-8”, or "
-            "name its encoding, such as encoding='cp1252' or encoding='utf-16'."
+            Message(
+                f"{path.name} is not {encoding.removesuffix('-sig')} text. Save it as ",
+                "“CSV UTF-8”, or name its encoding, such as ",
+                Option("encoding", "cp1252"),
+                " or ",
+                Option("encoding", "utf-16"),
+                ".",
+            )
         ) from None
 
 

@@ -7,6 +7,7 @@ from math import nan
 
 import numpy as np
 
+from dcx._engine.words import Message, Option
 from dcx.datasets._names import key
 from dcx.datasets._rows import Rows
 
@@ -114,7 +115,11 @@ def _decimal_mark(table: Table, usual: str) -> str:
     cells = [m[0] for m in marked if m[1] == mark]
     if mark != usual and all(re.fullmatch(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}", cell) for cell in cells):
         raise ValueError(
-            f"In {table.name}, the “{mark}” of {cells[0]} could mark decimals or thousands. Pass "
-            f"decimal={mark!r} for decimals, or save the file without thousands separators."
+            Message(
+                f"In {table.name}, the “{mark}” of {cells[0]} could mark decimals or thousands. ",
+                "Pass ",
+                Option("decimal", mark),
+                " for decimals, or save the file without thousands separators.",
+            )
         )
     return mark
