@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dcx.datasets import _rows, read
+from dcx.datasets import _limits, read
 from tests.datasets.study import (
     COLUMNS,
     GCT,
@@ -243,6 +243,6 @@ def test_unreadable_files(save, tmp_path):
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS"])
 @pytest.mark.parametrize("name", ["big.csv", "big.csv.gz"])
 def test_size_limit(save, monkeypatch, limit, name):
-    monkeypatch.setattr(_rows, limit, 1000)
+    monkeypatch.setattr(_limits, limit, 1000)
     with pytest.raises(ValueError, match="over the limit"):
         read(save(ROWS * 100, name))
