@@ -1,6 +1,6 @@
 """A worker's share of a study: draw some samples, and try every rule on them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -16,6 +16,9 @@ PLAIN_ESTIMATES = ("resubstitution", "leave_one_out")
 RANDOM_ESTIMATES = ("cross_validation", "bootstrap632plus", "bolstered")
 CLASSES = np.array([0, 1])
 
+# Each purpose has its own random numbers, so that asking for one more estimate changes no other.
+PURPOSES = ("sample", *RANDOM_ESTIMATES)
+
 
 class Share(NamedTuple):
     """Some replicates of one model at one size; `key` and the replicate seed each sample."""
@@ -24,58 +27,112 @@ class Share(NamedTuple):
     key: tuple[int, ...]
     replicates: range
 
-    def streams(self, purpose: int) -> list[np.random.Generator]:
-        return [np.random.default_rng([*self.key, purpose, r]) for r in self.replicates]
+    def generators(self, purpose: str) -> list[np.random.Generator]:
+        """A generator for each replicate, for one of the `PURPOSES`."""
+        key = (*self.key, PURPOSES.index(purpose))
+        return [np.random.default_rng([*key, replicate]) for replicate in self.replicates]
 
 
-@lru_cache(maxsize=8)
-def _even_points(dimensions: int, size: int) -> Array:
-    return qmc.Sobol(dimensions, rng=0).random_base2((size - 1).bit_length())[:size]
+class Samples(NamedTuple):
+    """Training samples, with test points for each if the true error is wanted."""
 
+    X: Array  # (samples, n, variables)
+    y: Array  # (samples, n)
+    X_test: Array  # (samples, test_size, variables)
+    posterior: Array  # (samples, test_size): each test point's chance of being class 1
 
-def _draw(share: Share, n: int, test_size: int) -> tuple[Array, ...]:
-    """Samples, their labels, test points, and each test point's chance of being class 1."""
-    model, streams = share.model, share.streams(0)
-    if type(model) is not GridModel:
-        X, y = map(np.array, zip(*(model.sample(n, rng) for rng in streams), strict=True))
-        if not (np.isin(y, CLASSES).all() and np.isfinite(X).all()):
-            raise ValueError(f"{model!r} must sample finite features, and labels 0 and 1.")
-        tests = [fresh_points(model, test_size, rng) for rng in streams if test_size]
-        return X, y.astype(np.int64), *map(np.array, zip(*tests, strict=True))
-    width = model.H.ndim + 2
-    uniform = np.array([rng.random((n + 1, width)) for rng in streams])
-    X, y = model._from_uniform(uniform[:, :n])
-    if not test_size:
-        return X, y
-    # A random shift makes each evenly spread point uniform, and so the estimate unbiased.
-    shifted = _even_points(width, test_size) + uniform[:, n:]
-    fresh = model._from_uniform(shifted - np.floor(shifted))[0]
-    return X, y, fresh, model._posterior(fresh.reshape(-1, width - 2)).reshape(fresh.shape[:2])
+    @classmethod
+    def without_test_points(cls, X: Array, y: Array) -> "Samples":
+        return cls(X=X, y=y, X_test=X[:, :0], posterior=y[:, :0])
 
 
 def measure(
-    rules: dict[Any, Any], shares: Sequence[Share], n: int, estimates: Sequence[str], test_size: int
+    rules: dict[Any, Any],
+    shares: Sequence[Share],
+    n: int,
+    *,
+    estimates: Sequence[str],
+    test_size: int,
 ) -> Array:
-    """Return errors of shape (samples, rules, estimates), then the true error if it is wanted."""
-    drawn = zip(*(_draw(share, n, test_size) for share in shares), strict=True)
-    X, y, *test = map(np.concatenate, drawn)
+    """Return errors of shape (samples, rules, estimates).
 
-    def columns(batch: Batch) -> Iterator[Array]:
-        for name in estimates:
-            if name in PLAIN_ESTIMATES:
-                yield getattr(batch, name)()
-            else:
-                purpose = 1 + RANDOM_ESTIMATES.index(name)
-                streams = [rng for share in shares for rng in share.streams(purpose)]
-                yield getattr(batch, name)(streams)
-        if test:
-            yield true_error(batch.predict(test[0]), test[1])
-
-    errors = []
-    for label, rule in rules.items():
+    Unless `test_size` is 0, the true error follows the estimates.
+    """
+    samples = _draw(shares, n, test_size)
+    errors = []  # (rules, estimates, samples)
+    for name, rule in rules.items():
         try:
-            errors.append(list(columns(Batch(rule, X, y, CLASSES, known_classes=True))))
+            batch = Batch(rule=rule, X=samples.X, y=samples.y, classes=CLASSES, known_classes=True)
+            columns = [_estimate(estimate, batch, shares) for estimate in estimates]
+            if test_size:
+                predicted = batch.predict(samples.X_test)
+                columns.append(true_error(predicted, samples.posterior))
         except Exception as error:
-            error.add_note(f"Raised by the rule {label!r} on a sample of {n} points.")
+            error.add_note(f"Raised by the rule {name!r} on a sample of {n} points.")
             raise
+        errors.append(columns)
     return np.array(errors).transpose(2, 0, 1)
+
+
+def _estimate(name: str, batch: Batch, shares: Sequence[Share]) -> Array:
+    estimator = getattr(batch, name)
+    if name in PLAIN_ESTIMATES:
+        return estimator()
+    generators = [rng for share in shares for rng in share.generators(name)]
+    return estimator(generators)
+
+
+def _draw(shares: Sequence[Share], n: int, test_size: int) -> Samples:
+    parts = []
+    for share in shares:
+        draw = _draw_from_grid if type(share.model) is GridModel else _draw_from_any_model
+        parts.append(draw(share.model, share.generators("sample"), n, test_size))
+    return Samples(
+        X=np.concatenate([part.X for part in parts]),
+        y=np.concatenate([part.y for part in parts]),
+        X_test=np.concatenate([part.X_test for part in parts]),
+        posterior=np.concatenate([part.posterior for part in parts]),
+    )
+
+
+def _draw_from_any_model(
+    model: Any, generators: list[np.random.Generator], n: int, test_size: int
+) -> Samples:
+    training = [model.sample(n, rng) for rng in generators]
+    X = np.array([points for points, _ in training])
+    y = np.array([labels for _, labels in training])
+    if not (np.isin(y, CLASSES).all() and np.isfinite(X).all()):
+        raise ValueError(f"{model!r} must sample finite features, and labels 0 and 1.")
+    y = y.astype(np.int64)
+    if not test_size:
+        return Samples.without_test_points(X, y)
+
+    tests = [fresh_points(model, test_size, rng) for rng in generators]
+    X_test = np.array([points for points, _ in tests])
+    posterior = np.array([chances for _, chances in tests])
+    return Samples(X=X, y=y, X_test=X_test, posterior=posterior)
+
+
+def _draw_from_grid(
+    model: GridModel, generators: list[np.random.Generator], n: int, test_size: int
+) -> Samples:
+    """Draw all the samples at once, with test points that are spread evenly to lessen the noise."""
+    variables = model.H.ndim
+    dimensions = variables + 2  # one more uniform number picks a point's cell, and one its radius
+    uniform = np.array([rng.random((n + 1, dimensions)) for rng in generators])
+    X, y = model._from_uniform(uniform[:, :n])
+    if not test_size:
+        return Samples.without_test_points(X, y)
+
+    # A random shift makes each evenly spread point uniform, and so the estimate unbiased.
+    shift = uniform[:, n:]
+    shifted = _sobol_points(dimensions, test_size) + shift
+    X_test, _ = model._from_uniform(shifted - np.floor(shifted))
+    posterior = model._posterior(X_test.reshape(-1, variables))
+    return Samples(X=X, y=y, X_test=X_test, posterior=posterior.reshape(-1, test_size))
+
+
+@lru_cache(maxsize=8)
+def _sobol_points(dimensions: int, size: int) -> Array:
+    exponent = (size - 1).bit_length()  # of the least power of two that is enough
+    return qmc.Sobol(dimensions, rng=0).random_base2(exponent)[:size]

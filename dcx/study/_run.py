@@ -11,14 +11,20 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from dcx._engine.checks import Seed, check_count
+from dcx._engine.checks import Array, Seed, check_count
 from dcx._engine.progress import progress_bar
 from dcx._engine.rule import check_rule, is_batched
 from dcx.grid import GridModel
 from dcx.study._replicates import PLAIN_ESTIMATES, RANDOM_ESTIMATES, Share, measure
 
 BATCH_CELLS = 2**19  # bounds samples × folds × n in one batch, and so a worker's memory
-REFIT_BATCH = 4
+LARGEST_BATCH = 256  # samples
+LARGEST_REFITTED_BATCH = 4  # when a rule is refitted fold by fold, which is slow
+
+# What a sample is taken to need, in choosing the size of a batch.
+FEWEST_FOLDS = 8
+RANDOM_ESTIMATE_FOLDS = 300
+CELLS_PER_TEST_POINT = 4
 
 
 def run(
@@ -72,51 +78,31 @@ def run(
     >>> len(table), table.columns.tolist()[3:]
     (5, ['rule', 'resubstitution', 'leave_one_out', 'true_error'])
     """
-    named = _named_models(models)
-    repeats = _replicates_per_model(replicates, named)
+    models = _named_models(models)
+    counts = _replicates_per_model(replicates, models)
     estimates = [estimates] if isinstance(estimates, str) else list(estimates)
-    columns = estimates + ["true_error"] * bool(true_error)
+    columns = [*estimates, "true_error"] if true_error else estimates
     check_count("test_size", test_size)
-    _check_plan(rules, list(named.values()), sizes, estimates, columns)
-    keys = _seed_keys(list(named.values()), random_state)
-    test_size *= bool(true_error)
-    random_estimates = bool(set(estimates) & set(RANDOM_ESTIMATES))
+    _check_plan(rules, models, sizes, estimates=estimates, columns=columns)
+    keys = _seed_keys(models, random_state)
+    if not true_error:
+        test_size = 0
 
-    def batches() -> Iterator[tuple[list[Share], int]]:
-        for n in sizes:
-            folds = max(8, n * ("leave_one_out" in estimates), 300 * random_estimates)
-            room = min(256, max(1, BATCH_CELLS // max(folds * n, 4 * test_size)))
-            if not all(map(is_batched, rules.values())):
-                room = min(room, REFIT_BATCH)
-            plan = zip(named.values(), keys, repeats, strict=True)
-            whole = [Share(model, (*key, int(n)), range(count)) for model, key, count in plan]
-            yield from ((shares, int(n)) for shares in _pooled(whole, room))
+    tasks = []
+    for n in map(int, sizes):
+        shares = [
+            Share(model=model, key=(*key, n), replicates=range(count))
+            for model, key, count in zip(models.values(), keys, counts, strict=True)
+        ]
+        batch_size = _batch_size(rules, n, estimates=estimates, test_size=test_size)
+        for batch in _batches(shares, batch_size):
+            task = delayed(measure)(dict(rules), batch, n, estimates=estimates, test_size=test_size)
+            tasks.append(task)
 
-    tasks = list(batches())
-    workers = Parallel(n_jobs if len(tasks) > 1 else 1, return_as="generator")
-    results = workers(delayed(measure)(dict(rules), *task, estimates, test_size) for task in tasks)
-    errors = np.empty((len(sizes) * sum(repeats), len(rules), len(columns)))
-    progress = progress_bar(len(errors), "samples")
-    with progress, closing(results):  # an interrupt must stop the workers too
-        done = 0
-        for block in results:
-            errors[done : done + len(block)] = block
-            done += len(block)
-            progress.update(len(block))
-
-    position = np.tile(np.repeat(np.arange(len(named)), repeats), len(sizes))
-    labels = {
-        "model": pd.Series(list(named)).to_numpy()[position],
-        "n": np.repeat(sizes, sum(repeats)),
-        "replicate": np.tile(np.concatenate([np.arange(count) for count in repeats]), len(sizes)),
-    }
-    order = np.argsort(position, kind="stable")
-    table = pd.DataFrame(
-        {name: values[order].repeat(len(rules)) for name, values in labels.items()}
+    errors = _run_tasks(tasks, samples=len(sizes) * sum(counts), n_jobs=n_jobs)
+    return _table(
+        errors, models=list(models), sizes=sizes, counts=counts, rules=list(rules), columns=columns
     )
-    table["rule"] = list(rules) * len(order)
-    table[columns] = errors[order].reshape(-1, len(columns))
-    return table
 
 
 def _named_models(models: Any) -> dict[Any, Any]:
@@ -131,24 +117,26 @@ def _named_models(models: Any) -> dict[Any, Any]:
     return named
 
 
-def _replicates_per_model(replicates: Any, named: dict[Any, Any]) -> list[int]:
+def _replicates_per_model(replicates: Any, models: dict[Any, Any]) -> list[int]:
     counts: list[Any]
     if isinstance(replicates, Mapping):
-        counts = [replicates.get(name) for name in named]
+        counts = [replicates.get(name) for name in models]
+    elif np.iterable(replicates):
+        counts = list(replicates)
     else:
-        counts = list(replicates) if np.iterable(replicates) else [replicates] * len(named)
-    if len(counts) != len(named):
+        counts = [replicates] * len(models)
+    if len(counts) != len(models):
         raise ValueError(
-            f"replicates has {len(counts)} numbers for {len(named)} models: "
+            f"replicates has {len(counts)} numbers for {len(models)} models: "
             "give one number, or one for each model."
         )
-    for name, count in zip(named, counts, strict=True):
+    for name, count in zip(models, counts, strict=True):
         check_count(f"replicates (for model {name!r})", count)
     return [int(count) for count in counts]
 
 
 def _check_plan(
-    rules: Any, models: list[Any], sizes: Any, estimates: list[str], columns: list[str]
+    rules: Any, models: dict[Any, Any], sizes: Any, *, estimates: list[str], columns: list[str]
 ) -> None:
     """Refuse what would otherwise fail in a worker, perhaps minutes later."""
     if not isinstance(rules, Mapping) or not rules:
@@ -158,44 +146,108 @@ def _check_plan(
     known = PLAIN_ESTIMATES + RANDOM_ESTIMATES
     if not columns or not set(estimates) <= set(known):
         raise ValueError(f"estimates is {estimates}: choose one or more from {list(known)}.")
+
+    resamples = any(name != "resubstitution" for name in estimates)
     for n in sizes:
-        check_count("Each size", n, least=2 if set(estimates) - {"resubstitution"} else 1)
-    fewest = min(sizes) - ("leave_one_out" in estimates)
+        check_count("Each size", n, least=2 if resamples else 1)
+
+    fewest_points = min(sizes)
+    if "leave_one_out" in estimates:
+        fewest_points -= 1
+    dimensions = {model.H.ndim for model in models.values() if type(model) is GridModel}
     for rule in rules.values():
         check_rule(rule)
         if is_batched(rule):
-            for variables in {model.H.ndim for model in models if type(model) is GridModel}:
-                rule._check(fewest, variables)
+            for variables in dimensions:
+                rule._check(fewest_points, variables)
 
 
-def _seed_keys(models: list[Any], random_state: Seed) -> list[tuple[int, int, int]]:
+def _seed_keys(models: dict[Any, Any], random_state: Seed) -> list[tuple[int, int, int]]:
+    """For each model: the seed, a checksum of its grid, and how often that came before."""
     seed: Any = random_state
     if not isinstance(seed, Integral):
         seed = np.random.default_rng(random_state).integers(2**32)
     check_count("random_state", seed, least=0)
     seen: Counter[int] = Counter()
     keys = []
-    for model in models:
-        content = crc32(repr(model).encode()) if type(model) is GridModel else 0
-        keys.append((int(seed), content, seen[content]))
-        seen[content] += 1
+    for model in models.values():
+        checksum = crc32(repr(model).encode()) if type(model) is GridModel else 0
+        keys.append((int(seed), checksum, seen[checksum]))
+        seen[checksum] += 1
     return keys
 
 
-def _pooled(shares: list[Share], room: int) -> Iterator[list[Share]]:
-    """Cut and join shares into batches of up to `room` samples with equally many variables."""
+def _batch_size(rules: Mapping[Any, Any], n: int, *, estimates: list[str], test_size: int) -> int:
+    """How many samples of n points a worker takes at once."""
+    folds = FEWEST_FOLDS
+    if "leave_one_out" in estimates:
+        folds = max(folds, n)
+    if any(name in RANDOM_ESTIMATES for name in estimates):
+        folds = max(folds, RANDOM_ESTIMATE_FOLDS)
+    cells_per_sample = max(folds * n, CELLS_PER_TEST_POINT * test_size)
+    fit_in_memory = max(1, BATCH_CELLS // cells_per_sample)
+    if all(is_batched(rule) for rule in rules.values()):
+        return min(fit_in_memory, LARGEST_BATCH)
+    return min(fit_in_memory, LARGEST_REFITTED_BATCH)
 
-    def variables(share: Share) -> object:
-        return share.model.H.ndim if type(share.model) is GridModel else share.key
 
+def _batches(shares: list[Share], batch_size: int) -> Iterator[list[Share]]:
+    """Cut and join shares into batches of up to `batch_size` samples."""
     batch: list[Share] = []
-    free = room
+    free = batch_size
     for share in shares:
         waiting = share.replicates
         while waiting:
-            if batch and (free == 0 or variables(batch[-1]) != variables(share)):
+            if batch and (free == 0 or not _same_variables(batch[-1].model, share.model)):
                 yield batch
-                batch, free = [], room
-            batch.append(share._replace(replicates=waiting[:free]))
-            waiting, free = waiting[free:], max(0, free - len(waiting))
+                batch = []
+                free = batch_size
+            taken = waiting[:free]
+            waiting = waiting[free:]
+            batch.append(share._replace(replicates=taken))
+            free -= len(taken)
     yield batch
+
+
+def _same_variables(model: Any, other: Any) -> bool:
+    """Whether two models have equally many variables. Only a grid says so before it is sampled."""
+    return type(model) is GridModel and type(other) is GridModel and model.H.ndim == other.H.ndim
+
+
+def _run_tasks(tasks: list[Any], *, samples: int, n_jobs: int | None) -> Array:
+    """Return the tasks' errors in order, of shape (samples, rules, columns)."""
+    workers = Parallel(n_jobs=n_jobs if len(tasks) > 1 else 1, return_as="generator")
+    results = workers(tasks)
+    progress = progress_bar(samples, "samples")
+    blocks = []
+    with progress, closing(results):  # an interrupt must stop the workers too
+        for block in results:
+            blocks.append(block)
+            progress.update(len(block))
+    return np.concatenate(blocks, dtype=float)
+
+
+def _table(
+    errors: Array,
+    *,
+    models: list[Any],
+    sizes: Sequence[int],
+    counts: list[int],
+    rules: list[Any],
+    columns: list[str],
+) -> pd.DataFrame:
+    """Label the samples' errors, which come size by size, and list them model by model."""
+    positions_at_one_size = np.repeat(np.arange(len(models)), counts)
+    replicates_at_one_size = np.concatenate([np.arange(count) for count in counts])
+    positions = np.tile(positions_at_one_size, len(sizes))
+    labels = {
+        "model": pd.Series(models).to_numpy()[positions],
+        "n": np.repeat(sizes, sum(counts)),
+        "replicate": np.tile(replicates_at_one_size, len(sizes)),
+    }
+    order = np.argsort(positions, kind="stable")
+    sample_of_row = order.repeat(len(rules))
+    table = pd.DataFrame({name: values[sample_of_row] for name, values in labels.items()})
+    table["rule"] = rules * len(order)
+    table[columns] = errors[order].reshape(-1, len(columns))
+    return table

@@ -6,14 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+TIE_WIDTH = 2  # standard errors
 ROUNDING = 1e-12
-
-
-def _columns(table: pd.DataFrame, by: str | Sequence[str], error: str) -> list[str]:
-    names = [by] if isinstance(by, str) else list(by)
-    if missing := [name for name in [*names, error] if name not in table]:
-        raise ValueError(f"The table has no column {missing[0]!r}: choose from {list(table)}.")
-    return names
 
 
 def summarise(
@@ -51,30 +45,20 @@ def summarise(
     >>> summarise(table).round(3).loc["3NN"].to_dict()
     {'mean': 0.3, 'se': 0.1}
     """
-    groups = [name for name in _columns(table, by, error) if name != "rule"]
-    sample = list(dict.fromkeys([*groups, "model", "n", "replicate"]))
-    if table.duplicated([*sample, "rule"]).any():
-        raise ValueError("The table repeats a sample: add the column that tells runs apart to by.")
-    rules = table["rule"].unique().tolist()
-    errors = table.pivot(index=sample, columns="rule", values=error)[rules]
+    groups = [name for name in _grouping_columns(table, by, error) if name != "rule"]
+    errors = _errors_by_sample(table, groups, error)
     if minus is not None:
+        rules = errors.columns.tolist()
         if minus not in rules:
             raise ValueError(f"There is no rule {minus!r} to subtract: choose from {rules}.")
         errors = errors.drop(columns=minus).sub(errors[minus], axis=0)
 
-    def in_groups(frame: pd.DataFrame) -> Any:
-        return frame.groupby(groups or np.zeros(len(frame)))
-
     if sampled_models:
-        means = in_groups(errors.groupby(list(dict.fromkeys([*groups, "model"]))).mean())
-        se = means.sem()
+        mean, se = _average_sampled_models(errors, groups)
     else:
-        strata = errors.groupby(sample[:-1] if "replicate" not in groups else sample)
-        if (strata.count() == 1).any(axis=None):
-            raise ValueError("A model has one replicate: run more, or pass sampled_models=True.")
-        means = in_groups(strata.mean())
-        se = in_groups(strata.sem() ** 2).sum() ** 0.5 / means.count()
-    summary = pd.DataFrame({"mean": means.mean().stack(), "se": se.stack()}).dropna(subset="mean")
+        mean, se = _average_fixed_models(errors, groups)
+    summary = pd.DataFrame({"mean": mean.stack(), "se": se.stack()})
+    summary = summary.dropna(subset="mean")
     return summary if groups else summary.droplevel(0)
 
 
@@ -104,13 +88,68 @@ def leaders(
     >>> leaders(table, "n").to_dict()
     {40: ('1NN',)}
     """
+    groups = _grouping_columns(table, by, error)
+    # Selecting every column keeps the grouping ones, such as n, in each group's table.
+    grouped = table.groupby(groups)[list(table)]
+    return grouped.apply(_best_and_tied, error=error, sampled_models=sampled_models)
 
-    def in_group(group: pd.DataFrame) -> tuple[Any, ...]:
-        ranked = summarise(group, (), error, sampled_models=sampled_models)["mean"].sort_values()
-        if len(ranked) == 1:
-            return tuple(ranked.index)
-        gaps = summarise(group, (), error, minus=ranked.index[0], sampled_models=sampled_models)
-        tied = gaps[~(gaps["mean"] > 2 * gaps["se"] + ROUNDING)].sort_values("mean")
-        return (ranked.index[0], *tied.index)
 
-    return table.groupby(_columns(table, by, error))[list(table)].apply(in_group)
+def _best_and_tied(table: pd.DataFrame, *, error: str, sampled_models: bool) -> tuple[Any, ...]:
+    summary = summarise(table, error=error, sampled_models=sampled_models)
+    if len(summary) == 1:
+        return tuple(summary.index)
+    best = summary["mean"].sort_values().index[0]
+    gaps = summarise(table, error=error, minus=best, sampled_models=sampled_models)
+    worse = gaps["mean"] > TIE_WIDTH * gaps["se"] + ROUNDING  # false where se is NaN
+    tied = gaps[~worse].sort_values("mean")
+    return (best, *tied.index)
+
+
+def _grouping_columns(table: pd.DataFrame, by: str | Sequence[str], error: str) -> list[str]:
+    """Return `by` as a list, refusing a table that lacks one of them or the error."""
+    names = [by] if isinstance(by, str) else list(by)
+    for name in [*names, error]:
+        if name not in table:
+            raise ValueError(f"The table has no column {name!r}: choose from {list(table)}.")
+    return names
+
+
+def _errors_by_sample(table: pd.DataFrame, groups: list[str], error: str) -> pd.DataFrame:
+    """A row for each sample, and a column for each rule in the table's order."""
+    sample_columns = _distinct([*groups, "model", "n", "replicate"])
+    if table.duplicated([*sample_columns, "rule"]).any():
+        raise ValueError("The table repeats a sample: add the column that tells runs apart to by.")
+    rules = table["rule"].unique().tolist()
+    errors = table.pivot(index=sample_columns, columns="rule", values=error)
+    return errors[rules]
+
+
+def _average_sampled_models(
+    errors: pd.DataFrame, groups: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each group's mean, and its standard error from the spread between the models."""
+    model_means = errors.groupby(_distinct([*groups, "model"])).mean()
+    means = _grouped(model_means, groups)
+    return means.mean(), means.sem()
+
+
+def _average_fixed_models(
+    errors: pd.DataFrame, groups: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each group's mean, and its standard error from the spread within each model and size."""
+    strata = errors.groupby(_distinct([*groups, "model", "n"]))
+    if (strata.count() == 1).any(axis=None):
+        raise ValueError("A model has one replicate: run more, or pass sampled_models=True.")
+    means = _grouped(strata.mean(), groups)
+    variances = _grouped(strata.sem() ** 2, groups)
+    se = variances.sum() ** 0.5 / means.count()
+    return means.mean(), se
+
+
+def _grouped(frame: pd.DataFrame, groups: list[str]) -> Any:
+    """Group the rows by these levels of the index; with none, all the rows are one group."""
+    return frame.groupby(groups if groups else np.zeros(len(frame)))
+
+
+def _distinct(names: list[str]) -> list[str]:
+    return list(dict.fromkeys(names))
