@@ -24,8 +24,7 @@ def checking() -> Iterator[None]:
     ...     quoted("0.34", 1 / 3)
     The numbers in the text describe the book's own settings, and yours give others.
     """
-    # pytest names its current test in the environment, and nbval's tests are a notebook's cells.
-    if os.environ.get("DCX_STRICT") or ".ipynb::" in os.environ.get("PYTEST_CURRENT_TEST", ""):
+    if _is_strict():
         yield
         return
     try:
@@ -51,11 +50,35 @@ def quoted(text: str, value: Any, se: float = 0.0) -> None:
     AssertionError: The text says 0.34, but the computation gives 0.333333.
     """
     if hasattr(value, "se"):
-        value, se = value["mean"], value["se"]
+        se = value["se"]
+        value = value["mean"]
+    claimed, rounding = _parse(text)
+    tolerance = rounding * (1 + 1e-9) + _sampling_slack(se)  # an exact half may round either way
+    agrees = abs(float(value) - claimed) <= tolerance  # false for NaN
+    if not agrees:
+        raise AssertionError(f"The text says {text}, but the computation gives {value:.6g}.")
+
+
+def _is_strict() -> bool:
+    # pytest names its current test in the environment, and nbval's tests are a notebook's cells.
+    under_nbval = ".ipynb::" in os.environ.get("PYTEST_CURRENT_TEST", "")
+    return under_nbval or bool(os.environ.get("DCX_STRICT"))
+
+
+def _parse(text: str) -> tuple[float, float]:
+    """The number that the text gives, and half a unit in its last place."""
     digits = text.replace(",", "").replace("−", "-").removesuffix("%")
     unit = 0.01 if text.endswith("%") else 1.0
-    rounding = 0.5 * unit * 10.0 ** -len(digits.partition(".")[2])
+    _, _, decimals = digits.partition(".")
+    return float(digits) * unit, 0.5 * unit * 10.0 ** -len(decimals)
+
+
+def _sampling_slack(se: float) -> float:
+    """How far a simulated value may miss the text, beyond rounding."""
+    if effort() == 1 and seed() == 0:
+        return se / 4
     # The text's variance is `effort` times ours; under another seed, ours adds to it.
-    slack = 4 * se * (effort() + bool(seed())) ** 0.5 if effort() > 1 or seed() else se / 4
-    if not abs(float(value) - float(digits) * unit) <= rounding * (1 + 1e-9) + slack:
-        raise AssertionError(f"The text says {text}, but the computation gives {value:.6g}.")
+    variance_ratio = effort()
+    if seed() != 0:
+        variance_ratio += 1
+    return 4 * se * variance_ratio**0.5

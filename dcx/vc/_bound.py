@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from dcx._engine.checks import Array, check_positive
 
 
-def positive(name: str, values: ArrayLike) -> Array:
+def as_positive(name: str, values: ArrayLike) -> Array:
     """Return one number or many as floats, refusing any that is not positive."""
     for value in np.ravel(values).tolist():
         check_positive(name, value)
@@ -32,12 +32,14 @@ def confidence(h: ArrayLike, n: ArrayLike, eta: float = 0.05) -> Any:
     >>> confidence([20, 40, 1000], 20).round(2).tolist()
     [1.38, 1.49, 1.49]
     """
-    dimension, size = positive("The VC dimension h", h), positive("The sample size n", n)
+    dimension = as_positive("The VC dimension h", h)
+    size = as_positive("The sample size n", n)
     if not (isinstance(eta, Real) and 0 < float(eta) < 1):
         raise ValueError(
             f"eta is the chance that the bound fails, so it must lie strictly between 0 and 1, "
             f"not {eta!r}. For 95% confidence pass 0.05."
         )
     dimension = np.minimum(dimension, 2 * size)
-    width = np.sqrt((dimension * (np.log(2 * size / dimension) + 1) - np.log(eta / 4)) / size)
+    log_growth = dimension * (np.log(2 * size / dimension) + 1)
+    width = np.sqrt((log_growth - np.log(eta / 4)) / size)
     return width if width.ndim else float(width)

@@ -11,14 +11,20 @@ from scipy.optimize import minimize_scalar
 from dcx._engine.batch import Batch
 from dcx._engine.checks import Array, Seed, check_count
 from dcx._engine.rule import check_rule
-from dcx.vc._bound import positive
+from dcx.vc._bound import as_positive
+
+ROUNDING = 1e-12
 
 
 def _phi(ratio: Array) -> Array:
-    a, b, k = 0.16, 1.2, 0.14928
+    """Φ at `ratio` = n / h, with the constants of Vapnik, Levin and Le Cun."""
+    a = 0.16
+    b = 1.2
+    k = 0.14928
     tau = np.maximum(ratio, 0.5)
     spread = (np.log(2 * tau) + 1) / (tau - k)
-    return np.where(ratio < 0.5, 1.0, a * spread * (np.sqrt(1 + b / spread) + 1))
+    curve = a * spread * (np.sqrt(1 + b / spread) + 1)
+    return np.where(ratio < 0.5, 1.0, curve)
 
 
 def expected_gap(h: ArrayLike, n: ArrayLike) -> Any:
@@ -32,7 +38,10 @@ def expected_gap(h: ArrayLike, n: ArrayLike) -> Any:
     >>> expected_gap(10, [4, 20, 300]).round(2).tolist()
     [1.0, 0.49, 0.1]
     """
-    return _phi(positive("The half-sample size n", n) / positive("The VC dimension h", h))[()]
+    size = as_positive("The half-sample size n", n)
+    dimension = as_positive("The VC dimension h", h)
+    gap = _phi(size / dimension)
+    return gap[()]  # a number, if the array has no axes
 
 
 def measure_gaps(
@@ -62,26 +71,36 @@ def measure_gaps(
     for n, repeats in design.items():
         check_count("Each size", n)
         check_count(f"The repeats at size {n}", repeats)
-    rng, parts = np.random.default_rng(random_state), []
+
+    rng = np.random.default_rng(random_state)
+    parts = []
     for n, repeats in design.items():
-        X = rng.uniform(-1, 1, (repeats, 2 * n, variables))
+        X = rng.uniform(-1, 1, size=(repeats, 2 * n, variables))
         y = rng.integers(2, size=(repeats, 2 * n))
         flipped = np.arange(2 * n) >= n
-        wrong = Batch(rule, X, y ^ flipped, np.arange(2), known_classes=True).predict(X) != y
+        batch = Batch(rule=rule, X=X, y=y ^ flipped, classes=np.arange(2), known_classes=True)
+        wrong = batch.predict(X) != y
         gap = wrong[:, flipped].mean(axis=1) - wrong[:, ~flipped].mean(axis=1)
         parts.append(pd.DataFrame({"n": n, "gap": gap}))
     return pd.concat(parts, ignore_index=True)
 
 
-def _fit(n: Array, gap: Array, weight: Any = 1.0) -> float:
+def _fit_dimension(n: Array, gap: Array, weight: Array) -> float:
     """The h whose curve is nearest in least squares; a coarse search first, since Φ has a flat."""
-    trials = np.geomspace(0.01, 2 * n.max(), 60)
-    at = (weight * (gap - _phi(n / trials[:, None])) ** 2).sum(axis=1).argmin()
-    around = trials[max(at - 1, 0)], trials[min(at + 1, len(trials) - 1)]
-    return minimize_scalar(lambda h: (weight * (gap - _phi(n / h)) ** 2).sum(), bounds=around).x
+
+    def squared_error(h: float | Array) -> Array:
+        residuals = gap - _phi(n / h)
+        return (weight * residuals**2).sum(axis=-1)
+
+    trials = np.geomspace(0.01, 2 * n.max(), num=60)
+    best = int(squared_error(trials[:, None]).argmin())
+    low = trials[max(best - 1, 0)]
+    high = trials[min(best + 1, len(trials) - 1)]
+    return minimize_scalar(squared_error, bounds=(low, high)).x
 
 
-def _by_size(gaps: pd.DataFrame) -> pd.DataFrame:
+def _by_size(gaps: pd.DataFrame) -> Array:
+    """Four rows: the sizes, and the mean, variance and count of the gaps at each."""
     sizes = gaps.groupby("n")["gap"].agg(["mean", "var", "count"])
     if sizes.empty or sizes["count"].min() < 2:
         raise ValueError("A size has fewer than 2 gaps, so its spread is unknown: add repeats.")
@@ -90,7 +109,7 @@ def _by_size(gaps: pd.DataFrame) -> pd.DataFrame:
             f"The rule fitted every sample perfectly, so its dimension is at least "
             f"{2 * sizes.index.max()} and may be infinite: measure at larger sizes."
         )
-    return sizes
+    return sizes.reset_index().to_numpy().T
 
 
 def effective_dimension(gaps: pd.DataFrame) -> pd.Series:
@@ -105,10 +124,11 @@ def effective_dimension(gaps: pd.DataFrame) -> pd.Series:
     >>> effective_dimension(gaps).round(2).to_dict()
     {'mean': 7.0, 'se': 0.0}
     """
-    n, mean, variance, count = _by_size(gaps).reset_index().to_numpy().T
-    h = _fit(n, mean, count)
+    n, mean, variance, count = _by_size(gaps)
+    h = _fit_dimension(n, mean, weight=count)
+    # The delta method, with the curve's slope in h from a finite difference.
     slope = (_phi(n / h) - _phi(n / (0.999 * h))) / (0.001 * h)
-    se = np.sqrt(count * variance @ slope**2) / (count @ slope**2)
+    se = np.sqrt((count * variance) @ slope**2) / (count @ slope**2)
     return pd.Series({"mean": h, "se": se})
 
 
@@ -128,18 +148,22 @@ def optimise_design(gaps: pd.DataFrame) -> dict[int, int]:
     >>> optimise_design(pilot)
     {60: 30, 90: 30, 120: 30, 150: 30}
     """
-    sizes = _by_size(gaps)
-    n, mean, variance, count = sizes.reset_index().to_numpy().T.copy()
-    most = np.ceil(count.sum() / 4)
+    n, mean, variance, count = _by_size(gaps).copy()
+    most_repeats = np.ceil(count.sum() / 4)
     # Each move lowers the total squared residual, and so does each refit, so this ends.
-    while (count < most).any():
-        misfit = variance + (mean - _phi(n / _fit(n, mean, count))) ** 2
+    while (count < most_repeats).any():
+        h = _fit_dimension(n, mean, weight=count)
+        misfit = variance + (mean - _phi(n / h)) ** 2
         misfit[mean == 1] = np.inf
-        giver = np.where(count > 0, misfit, -np.inf).argmax()
-        taker = np.where(count < most, misfit, np.inf).argmin()
-        if misfit[giver] <= misfit[taker] + 1e-12:
+        worst = np.where(count > 0, misfit, -np.inf).argmax()
+        best = np.where(count < most_repeats, misfit, np.inf).argmin()
+        if misfit[worst] <= misfit[best] + ROUNDING:
             break
-        count[giver] -= 1
-        count[taker] += 1
-    # A size that is kept needs two repeats, to have a spread.
-    return {int(size): max(int(c), 2) for size, c in zip(n, count, strict=True) if c}
+        count[worst] -= 1
+        count[best] += 1
+
+    design = {}
+    for size, repeats in zip(n, count, strict=True):
+        if repeats > 0:
+            design[int(size)] = max(int(repeats), 2)  # two are needed for a spread
+    return design

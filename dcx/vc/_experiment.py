@@ -1,6 +1,6 @@
 """Polynomials of every degree, tried on random targets."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,25 +8,55 @@ from numpy.polynomial.legendre import legvander
 from numpy.polynomial.polynomial import polyvander
 
 from dcx._engine.batch import Batch
-from dcx._engine.checks import Seed, check_count
+from dcx._engine.checks import Array, Seed, check_count
 from dcx._engine.truth import true_error
 from dcx.rules import Polynomial
 
-BASES = {
+TEST_SIZE_FACTOR = 5  # a test set is this many times the largest sample
+BOOTSTRAP_RESAMPLES = 1000
+
+
+def _orthonormal_features(x: Array, degree: int) -> Array:
+    """Legendre polynomials, scaled to a mean square of 1 between -1 and 1."""
+    degrees = np.arange(degree + 1)
+    return legvander(x, degree) * np.sqrt(2 * degrees + 1)
+
+
+BASES: dict[str, Callable[..., Array]] = {
     "powers": polyvander,
-    "orthonormal": lambda x, degree: legvander(x, degree) * np.sqrt(2 * np.arange(degree + 1) + 1),
+    "orthonormal": _orthonormal_features,
 }
 
 
-def _draw(size: int, side: int, variables: int, basis: str, rng: np.random.Generator) -> tuple:
+def _draw(
+    size: int, *, degree: int, variables: int, basis: str, rng: np.random.Generator
+) -> tuple[Array, Array]:
     """Uniform points, and the side of one random hyperplane on which their features fall."""
-    normal = rng.standard_normal((side,) * variables)
-    X = rng.uniform(-1, 1, (size, variables))
-    first, *others = (BASES[basis](x, side - 1) for x in X.T)
-    height = np.tensordot(first, normal, axes=1)
-    for features in others:
-        height = np.einsum("nk...,nk->n...", height, features)
-    return X, (height > 0).astype(np.int64)
+    weights = rng.standard_normal((degree + 1,) * variables)  # an axis for each variable
+    X = rng.uniform(-1, 1, size=(size, variables))
+    features = [BASES[basis](column, degree) for column in X.T]
+    # Sum over one variable's features at a time, so that their products are never stored.
+    height = np.tensordot(features[0], weights, axes=1)
+    for next_features in features[1:]:
+        height = np.einsum("nk...,nk->n...", height, next_features)
+    y = (height > 0).astype(np.int64)
+    return X, y
+
+
+def _check_distinct(name: str, values: Sequence[int]) -> None:
+    if np.ndim(values) != 1 or len(values) == 0 or len(set(values)) < len(values):
+        raise ValueError(f"{name} must list different numbers, like [2, 3], not {values!r}.")
+
+
+def _target_degree(K: int, variables: int) -> int:
+    """The degree in each variable that gives K features."""
+    per_variable = round(K ** (1 / variables))
+    if per_variable**variables != K:
+        raise ValueError(
+            f"With {variables} variables K must be (degree + 1)^{variables}, "
+            f"such as {per_variable**variables}, not {K}."
+        )
+    return per_variable - 1
 
 
 def polynomial_experiment(
@@ -68,40 +98,51 @@ def polynomial_experiment(
     >>> table.groupby("rule").resubstitution.max().gt(0).to_dict()
     {2: True, 20: False}
     """
-    for name, count in ("K", K), ("replicates", replicates), ("variables", variables):
-        check_count(name, count)
-    for name, values in ("degrees", degrees), ("sizes", sizes):
-        if np.ndim(values) != 1 or not 0 < len(values) == len(set(values)):
-            raise ValueError(f"{name} must list different numbers, like [2, 3], not {values!r}.")
-    side = round(K ** (1 / variables))
-    if side**variables != K:
-        raise ValueError(
-            f"With {variables} variables K must be (degree + 1)^{variables}, "
-            f"such as {side**variables}, not {K}."
-        )
+    check_count("K", K)
+    check_count("replicates", replicates)
+    check_count("variables", variables)
+    _check_distinct("degrees", degrees)
+    _check_distinct("sizes", sizes)
+    target_degree = _target_degree(K, variables)
     if basis not in BASES:
         raise ValueError(f"There is no basis {basis!r}: choose from {list(BASES)}.")
     for n in sizes:
         check_count("Each size", n, least=2)
+    largest = max(sizes)
     for degree in degrees:
-        Polynomial(degree)._check(max(sizes), variables)
+        Polynomial(degree)._check(largest, variables)
 
-    rng, most = np.random.default_rng(random_state), max(sizes)
-    drawn = [_draw(6 * most, side, variables, basis, rng) for _ in range(replicates)]
-    X, y = map(np.array, zip(*drawn, strict=True))
-    fresh, truth = X[:, most:].copy(), y[:, most:]
+    rng = np.random.default_rng(random_state)
+    total = (1 + TEST_SIZE_FACTOR) * largest
+    samples = [
+        _draw(total, degree=target_degree, variables=variables, basis=basis, rng=rng)
+        for _ in range(replicates)
+    ]
+    X = np.array([points for points, _ in samples])  # (replicates, total, variables)
+    y = np.array([labels for _, labels in samples])
+    X_test = X[:, largest:].copy()  # contiguous once, not at each prediction
+    y_test = y[:, largest:]
+    minority = 0.5 - np.abs(y_test.mean(axis=1) - 0.5)
 
     def errors(n: int, degree: int) -> pd.DataFrame:
-        batch = Batch(Polynomial(degree), X[:, :n], y[:, :n], np.arange(2), known_classes=True)
-        return pd.DataFrame(
-            {"model": range(replicates), "n": n, "replicate": 0, "rule": (degree + 1) ** variables}
-            | {"resubstitution": batch.resubstitution()}
-            | ({"leave_one_out": batch.leave_one_out()} if leave_one_out else {})
-            | {"true_error": true_error(batch.predict(fresh), truth)}
-            | {"minority": 0.5 - np.abs(truth.mean(axis=1) - 0.5)}
+        batch = Batch(
+            rule=Polynomial(degree),
+            X=X[:, :n],
+            y=y[:, :n],
+            classes=np.arange(2),
+            known_classes=True,
         )
+        dimension = (degree + 1) ** variables
+        columns = {"model": range(replicates), "n": n, "replicate": 0, "rule": dimension}
+        columns["resubstitution"] = batch.resubstitution()
+        if leave_one_out:
+            columns["leave_one_out"] = batch.leave_one_out()
+        columns["true_error"] = true_error(batch.predict(X_test), y_test)
+        columns["minority"] = minority
+        return pd.DataFrame(columns)
 
-    return pd.concat([errors(n, degree) for n in sizes for degree in degrees], ignore_index=True)
+    parts = [errors(n, degree) for n in sizes for degree in degrees]
+    return pd.concat(parts, ignore_index=True)
 
 
 def best_dimension(table: pd.DataFrame, random_state: Seed = 0) -> pd.DataFrame:
@@ -121,12 +162,21 @@ def best_dimension(table: pd.DataFrame, random_state: Seed = 0) -> pd.DataFrame:
         raise ValueError("The table repeats a sample: pass one experiment at a time.")
     if not pd.api.types.is_numeric_dtype(table["rule"].infer_objects()):
         raise ValueError("Name each rule by its dimension, as in {4: Polynomial(3)}.")
-    rng, rows = np.random.default_rng(random_state), {}
+    rng = np.random.default_rng(random_state)
+    rows = {}
     for n, part in table.groupby("n"):
         errors = part.pivot(index=["model", "replicate"], columns="rule", values="true_error")
-        times = rng.multinomial(len(errors), np.full(len(errors), 1 / len(errors)), 1000)
-        again = errors.columns[(times @ errors.to_numpy()).argmin(axis=1)]
-        low, high = np.quantile(again, [0.025, 0.975], method="nearest")
         mean = errors.mean()
+        low, high = _bootstrap_interval(errors, rng)
         rows[n] = {"best": mean.idxmin(), "low": low, "high": high, "error": mean.min()}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("n")
+
+
+def _bootstrap_interval(errors: pd.DataFrame, rng: np.random.Generator) -> Array:
+    """A 95% interval for the best dimension, from errors of shape (samples, dimensions)."""
+    samples = len(errors)
+    chances = np.full(samples, 1 / samples)
+    counts = rng.multinomial(samples, chances, size=BOOTSTRAP_RESAMPLES)
+    total_errors = counts @ errors.to_numpy()  # (resamples, dimensions)
+    best = errors.columns[total_errors.argmin(axis=1)]
+    return np.quantile(best, [0.025, 0.975], method="nearest")
