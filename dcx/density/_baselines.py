@@ -71,46 +71,73 @@ def baselines(
     {'3NN': 0.0, '1NN': 0.0, 'LDA': 0.0, 'QDA': 0.0}
     """
     check_rows(X, y=y, groups=groups)
-    table, y = pd.DataFrame(X), np.asarray(y)
+    table = pd.DataFrame(X)
+    y = np.asarray(y)
+    rules = _with_baselines(rules, prior)
+    dimensions = _checked_dimensions(dimensions, columns=table.shape[1])
+    seed = int(np.random.default_rng(random_state).integers(2**32))
+
+    errors = {}
+    for P in dimensions:
+        first_columns = table.iloc[:, :P]
+        for name, rule in rules.items():
+            if groups is None:
+                error = _error_by_rows(rule, first_columns, y, folds=folds, seed=seed)
+            else:
+                error = _error_by_groups(rule, first_columns, y, folds=folds, groups=groups)
+            errors[P, name] = error
+    summary = pd.DataFrame(errors, index=["mean", "se"]).T
+    return Baselines(table=summary.rename_axis(["P", "rule"]))
+
+
+def _with_baselines(rules: Any, prior: float) -> dict[Any, Any]:
+    """The caller's rules by name, followed by the three baselines."""
     named = dict(rules) if isinstance(rules, Mapping) else {type(rules).__name__: rules}
-    primitive = {
+    baseline_rules = {
         "1NN": BayesClassifier(KNNDensity(1)),
         "LDA": BayesClassifier(Mixture(prior=prior), pooled=True),
         "QDA": BayesClassifier(Mixture(prior=prior)),
     }
-    if taken := sorted(named.keys() & primitive.keys()):
-        raise ValueError(f"{taken[0]!r} is the name of a baseline: give your rule another.")
-    named |= {name: make_pipeline(StandardScaler(), rule) for name, rule in primitive.items()}
+    for name, rule in baseline_rules.items():
+        if name in named:
+            raise ValueError(f"{name!r} is the name of a baseline: give your rule another.")
+        named[name] = make_pipeline(StandardScaler(), rule)
+    return named
+
+
+def _checked_dimensions(dimensions: Sequence[int] | None, columns: int) -> list[int]:
+    """The different values of P, in rising order."""
     if dimensions is None:
-        dimensions = np.geomspace(1, table.shape[1], 5).round().astype(int).tolist()
-    if np.ndim(dimensions) != 1 or len(dimensions) == 0 or max(dimensions) > table.shape[1]:
-        raise ValueError(f"dimensions must list numbers of columns, from 1 to {table.shape[1]}.")
+        dimensions = np.geomspace(1, columns, num=5).round().astype(int).tolist()
+    if np.ndim(dimensions) != 1 or len(dimensions) == 0 or max(dimensions) > columns:
+        raise ValueError(f"dimensions must list numbers of columns, from 1 to {columns}.")
     for P in dimensions:
         check_count("Each dimension", P)
-    seed = int(np.random.default_rng(random_state).integers(2**32))
+    return sorted(set(dimensions))
 
-    def error(rule: Any, columns: pd.DataFrame) -> tuple[float, float]:
-        if groups is not None:
-            return _error_by_groups(rule, columns, y, np.asarray(groups), folds)
-        mean = cross_validation(rule, columns, y, folds, seed)
-        return mean, (mean * (1 - mean) / len(table)) ** 0.5
 
-    errors = {
-        (P, name): error(rule, table.iloc[:, :P])
-        for P in sorted(set(dimensions))
-        for name, rule in named.items()
-    }
-    return Baselines(pd.DataFrame(errors, ["mean", "se"]).T.rename_axis(["P", "rule"]))
+def _error_by_rows(
+    rule: Any, X: pd.DataFrame, y: Array, *, folds: int, seed: int
+) -> tuple[float, float]:
+    """The cross-validated error and its binomial standard error."""
+    error = cross_validation(rule, X, y, folds=folds, random_state=seed)
+    se = (error * (1 - error) / len(X)) ** 0.5
+    return error, se
 
 
 def _error_by_groups(
-    rule: Any, X: pd.DataFrame, y: ArrayLike, groups: Array, folds: int
+    rule: Any, X: pd.DataFrame, y: Array, *, folds: int, groups: ArrayLike
 ) -> tuple[float, float]:
+    """The error with each group held out whole, and its standard error between groups."""
     check_count("folds", folds, least=2)
-    group, names = pd.factorize(groups.ravel())
+    groups = np.asarray(groups)
+    codes, names = pd.factorize(groups.ravel())
     if groups.shape != (len(X),) or len(names) < 2:
         raise ValueError(f"groups must put each of the {len(X)} rows in one of two or more groups.")
-    splits = GroupKFold(min(folds, len(names)))
-    wrong = cross_val_predict(rule, X, y, groups=group, cv=splits) != y
-    surplus = np.bincount(group, wrong - wrong.mean())  # each group's mistakes beyond its share
-    return wrong.mean(), surplus.std(ddof=1) * len(names) ** 0.5 / len(X)
+    splitter = GroupKFold(n_splits=min(folds, len(names)))
+    predicted = cross_val_predict(rule, X, y, groups=codes, cv=splitter)
+    wrong = predicted != y
+    error = wrong.mean()
+    surplus = np.bincount(codes, weights=wrong - error)  # each group's mistakes beyond its share
+    se = surplus.std(ddof=1) * len(names) ** 0.5 / len(X)
+    return error, se

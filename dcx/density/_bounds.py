@@ -52,8 +52,9 @@ def potential_accuracy(
     _check_fraction("alpha", alpha)
     if not 0 < d0 < D < np.inf:
         raise ValueError(f"The finest detail d0={d0!r} must lie between 0 and the side D={D!r}.")
-    sharpness, at_side = d0 / (d0 + _diameters(d)), d0 / (d0 + D)
+    sharpness = d0 / (d0 + _diameters(d))
     if repaired:
+        at_side = d0 / (d0 + D)
         sharpness = np.clip((sharpness - at_side) / (0.5 - at_side), 0, 1)
     return alpha + (1 - alpha) * sharpness
 
@@ -78,7 +79,10 @@ def volume_coverage(
     _check_fraction("beta", beta)
     critical = critical_width(M, P, gamma=gamma, D=D)
     log_odds = P * np.log(_diameters(d) / critical)  # the powers themselves would underflow
-    covered = expit(log_odds)
     if repaired:
-        covered = np.exp(np.minimum(log_expit(log_odds) - log_expit(P * np.log(D / critical)), 0))
+        log_odds_at_side = P * np.log(D / critical)
+        log_covered = log_expit(log_odds) - log_expit(log_odds_at_side)
+        covered = np.exp(np.minimum(log_covered, 0))
+    else:
+        covered = expit(log_odds)
     return beta + (1 - beta) * covered

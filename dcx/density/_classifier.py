@@ -28,7 +28,8 @@ class BayesClassifier(ClassifierMixin, BaseEstimator):
     """
 
     def __init__(self, density: Any, *, pooled: bool = False) -> None:
-        self.density, self.pooled = density, pooled
+        self.density = density
+        self.pooled = pooled
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train on X of shape (n, P) and labels y of any number of classes."""
@@ -37,25 +38,32 @@ class BayesClassifier(ClassifierMixin, BaseEstimator):
         check_rows(X, y=y)
         points, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
-        classes, coded, counts = np.unique(labels, return_inverse=True, return_counts=True)
-        members = [points[coded == c] for c in range(len(classes))]
+        classes, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
+        members = [points[codes == code] for code in range(len(classes))]
         if self.pooled:
             self._shifts = np.array([rows.mean(axis=0) for rows in members])
-            self.densities_ = [clone(self.density).fit(points - self._shifts[coded])] * len(classes)
+            deviations = points - self._shifts[codes]
+            shared = clone(self.density).fit(deviations)
+            self.densities_ = [shared] * len(classes)
         else:
             self._shifts = np.zeros(len(classes))
             self.densities_ = [clone(self.density).fit(rows) for rows in members]
-        self.classes_, self.class_shares_ = classes, counts / len(labels)
+        self.classes_ = classes
+        self.class_shares_ = counts / len(labels)
         return self
 
     def predict_proba(self, X: ArrayLike) -> Array:
         """Return the posterior of each class; where every density is zero, the class shares."""
         check_is_fitted(self, "classes_")
         points = validate_data(self, X, dtype=np.float64, reset=False)
-        pairs = zip(self.densities_, self._shifts, strict=True)
-        scores = np.column_stack([model.score_samples(points - shift) for model, shift in pairs])
-        scores[np.isneginf(scores).all(axis=1)] = 0
-        return softmax(scores + np.log(self.class_shares_), axis=1)
+        by_class = [
+            density.score_samples(points - shift)
+            for density, shift in zip(self.densities_, self._shifts, strict=True)
+        ]
+        log_densities = np.column_stack(by_class)
+        all_zero = np.isneginf(log_densities).all(axis=1)
+        log_densities[all_zero] = 0
+        return softmax(log_densities + np.log(self.class_shares_), axis=1)
 
     def predict(self, X: ArrayLike) -> Array:
         """Return a label for each row; a tie goes to the first class."""

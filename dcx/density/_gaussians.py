@@ -12,13 +12,25 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from dcx._engine.checks import Array, Seed, check_count
 
 BLOCK = 2**21  # values worked on at once, which bounds the memory
+LOG_FLOOR = -100  # spares exp its slow underflow; such terms vanish beside the largest
+
+
+def _all_positive(values: Array) -> bool:
+    return bool(np.all((values > 0) & np.isfinite(values)))
+
+
+def _log_sum_exp(terms: Array) -> Array:
+    """For each row, the logarithm of the sum of the exponentials."""
+    largest = terms.max(axis=1, keepdims=True)
+    ratios = np.exp(np.fmax(terms - largest, LOG_FLOOR))
+    return largest[:, 0] + np.log(ratios.sum(axis=1))
 
 
 def per_column(name: str, value: Any, columns: int) -> Array:
     """Spread one positive number over the columns, or accept one for each."""
     values = np.asarray(value)
-    fits = values.dtype.kind in "iuf" and values.shape in ((), (columns,))
-    if not (fits and np.all((values > 0) & np.isfinite(values))):
+    is_numeric = values.dtype.kind in "iuf"
+    if not (is_numeric and values.shape in ((), (columns,)) and _all_positive(values)):
         raise ValueError(
             f"{name} must be a positive finite number, or one for each of the {columns} columns, "
             f"not {value!r}."
@@ -26,15 +38,10 @@ def per_column(name: str, value: Any, columns: int) -> Array:
     return np.full(columns, values, dtype=float)
 
 
-def as_points(X: ArrayLike, **options: Any) -> Array:
+def as_points(X: Any, **options: Any) -> Array:
     """Check X as scikit-learn does, unless it plainly passes: checking outlasts a small score."""
-    if (
-        type(X) is np.ndarray
-        and X.ndim == 2
-        and X.dtype == float
-        and X.size
-        and np.isfinite(X).all()
-    ):
+    is_float_matrix = type(X) is np.ndarray and X.ndim == 2 and X.dtype == float and X.size > 0
+    if is_float_matrix and np.isfinite(X).all():
         return X
     return check_array(X, dtype=np.float64, **options)
 
@@ -46,17 +53,18 @@ class KernelSum:
     along the orthonormal rows of ``_axes[m]``, and variance 1 in every other direction.
     """
 
-    weights_: Array
-    means_: Array
-    _unit: Array
-    _axes: Array
-    _variances: Array
+    weights_: Array  # (kernels,)
+    means_: Array  # (kernels, P)
+    _unit: Array  # (P,)
+    _axes: Array  # (kernels, axes, P)
+    _variances: Array  # (kernels, axes)
 
     def _check_fitted(self) -> None:
         """Known kernels need no fitting."""
 
     def _points(self, X: ArrayLike) -> Array:
-        points, columns = as_points(X), len(self._unit)
+        points = as_points(X)
+        columns = len(self._unit)
         if points.shape[1] != columns:
             raise ValueError(f"X has {points.shape[1]} columns, but the density has {columns}.")
         return points
@@ -69,25 +77,26 @@ class KernelSum:
             along = offset @ axes.T
             distances[:, m] = along**2 @ (1 / self._variances[m])
             if len(axes) < len(mean):
-                distances[:, m] += ((offset - along @ axes) ** 2).sum(axis=1)
+                distances[:, m] += ((offset - along @ axes) ** 2).sum(axis=1)  # off the axes
         return distances
 
     def _log_volumes(self) -> Array:
+        """For each kernel, the logarithm of the product of its standard deviations."""
         return np.log(self._unit).sum() + np.log(self._variances).sum(axis=1) / 2
 
     def _log_terms(self, points: Array) -> Array:
-        peaks = -self._log_volumes() - len(self._unit) * np.log(2 * np.pi) / 2
-        return np.log(self.weights_) + peaks - self._squared_distances(points) / 2
+        """The logarithm of each kernel's weight × density, of shape (points, kernels)."""
+        log_peaks = -self._log_volumes() - len(self._unit) * np.log(2 * np.pi) / 2
+        return np.log(self.weights_) + log_peaks - self._squared_distances(points) / 2
 
     def score_samples(self, X: ArrayLike) -> Array:
         """Return the log density at each row of X."""
         points = self._points(X)
-        rows, scores = max(1, BLOCK // max(self.means_.shape)), []
-        for start in range(0, len(points), rows):
-            terms = self._log_terms(points[start : start + rows])
-            top = terms.max(axis=1, keepdims=True)
-            # The floor spares exp its slow underflow; such terms vanish beside the top one.
-            scores.append(top[:, 0] + np.log(np.exp(np.fmax(terms - top, -100)).sum(axis=1)))
+        rows_at_once = max(1, BLOCK // max(self.means_.shape))
+        scores = []
+        for start in range(0, len(points), rows_at_once):
+            terms = self._log_terms(points[start : start + rows_at_once])
+            scores.append(_log_sum_exp(terms))
         return np.concatenate(scores)
 
     def sample(self, n_samples: int = 1, random_state: Seed = None) -> Array:
@@ -97,25 +106,44 @@ class KernelSum:
     def _sample_in_pieces(self, n: int, random_state: Seed) -> Iterator[Array]:
         self._check_fitted()
         check_count("n_samples", n)
-        rng, step = np.random.default_rng(random_state), max(1, BLOCK // len(self._unit))
-        kernels = rng.choice(len(self.means_), n, p=self.weights_)
-        for chosen in np.split(kernels, range(step, n, step)):
-            noise = rng.standard_normal((len(chosen), len(self._unit)))
-            for m in np.unique(chosen) if self._axes.size else ():
-                # A symmetric square root: the draws do not depend on the signs of the axes.
-                rows, axes = np.flatnonzero(chosen == m), self._axes[m]
-                noise[rows] += (noise[rows] @ axes.T * (np.sqrt(self._variances[m]) - 1)) @ axes
-            yield self.means_[chosen] + noise * self._unit
+        rng = np.random.default_rng(random_state)
+        columns = len(self._unit)
+        rows_at_once = max(1, BLOCK // columns)
+        all_kernels = rng.choice(len(self.means_), size=n, p=self.weights_)
+        for start in range(0, n, rows_at_once):
+            kernels = all_kernels[start : start + rows_at_once]
+            noise = rng.standard_normal((len(kernels), columns))
+            if self._axes.size:
+                self._stretch(noise, kernels)
+            yield self.means_[kernels] + noise * self._unit
+
+    def _stretch(self, noise: Array, kernels: Array) -> None:
+        """Give each row of standard normal noise, in place, the covariance of its kernel."""
+        for m in np.unique(kernels):
+            rows = np.flatnonzero(kernels == m)
+            axes = self._axes[m]
+            # A symmetric square root: the draws do not depend on the signs of the axes.
+            along = noise[rows] @ axes.T
+            extra_spread = np.sqrt(self._variances[m]) - 1
+            noise[rows] += (along * extra_spread) @ axes
 
     def marginal(self, columns: ArrayLike) -> "Gaussians":
         """Return the exact density of the columns at these positions, the rest integrated out."""
         self._check_fitted()
-        keep, count = np.atleast_1d(columns), len(self._unit)
-        if keep.dtype.kind not in "iu" or len(set(keep) & set(range(count))) < len(keep):
-            raise ValueError(f"Give different positions from 0 to {count - 1}, not {columns!r}.")
-        axes, unit = self._axes[..., keep], self._unit[keep]
-        covariances = np.eye(len(keep)) + (axes.mT * (self._variances[:, None] - 1)) @ axes
-        return Gaussians(self.weights_, self.means_[:, keep], covariances * np.outer(unit, unit))
+        keep = np.atleast_1d(columns)
+        P = len(self._unit)
+        is_integer = keep.dtype.kind in "iu"
+        if not is_integer or len(set(keep) & set(range(P))) < len(keep):
+            raise ValueError(f"Give different positions from 0 to {P - 1}, not {columns!r}.")
+        axes = self._axes[..., keep]
+        unit = self._unit[keep]
+        extra_variances = self._variances[:, None] - 1
+        scaled = np.eye(len(keep)) + (axes.mT * extra_variances) @ axes
+        return Gaussians(
+            weights=self.weights_,
+            means=self.means_[:, keep],
+            covariances=scaled * np.outer(unit, unit),
+        )
 
     def kernel_widths(self) -> Array:
         """Return for each kernel the standard deviation of a round one of equal volume."""
@@ -136,14 +164,19 @@ class Gaussians(KernelSum):
     def __init__(self, weights: ArrayLike, means: ArrayLike, covariances: ArrayLike) -> None:
         self.means_ = check_array(means, dtype=np.float64, input_name="means")
         M, P = self.means_.shape
-        shares, spread = np.asarray(weights, dtype=float), np.asarray(covariances, dtype=float)
-        if shares.shape != (M,) or not np.all((shares > 0) & np.isfinite(shares)):
+        weights = np.asarray(weights, dtype=float)
+        covariances = np.asarray(covariances, dtype=float)
+        if weights.shape != (M,) or not _all_positive(weights):
             raise ValueError(f"weights must be {M} positive numbers, one for each mean.")
-        if spread.shape not in ((P, P), (M, P, P)) or not np.allclose(spread, spread.mT):
+        shape_fits = covariances.shape in ((P, P), (M, P, P))
+        if not (shape_fits and np.allclose(covariances, covariances.mT)):
             raise ValueError(f"covariances must be symmetric, of shape {P, P} or {M, P, P}.")
-        self.weights_, self.covariances_ = shares / shares.sum(), np.broadcast_to(spread, (M, P, P))
+        self.weights_ = weights / weights.sum()
+        self.covariances_ = np.broadcast_to(covariances, (M, P, P))
+
         diagonal = np.diagonal(self.covariances_, axis1=1, axis2=2)
-        self._unit = np.sqrt(np.where(diagonal > 0, diagonal, 1).min(axis=0))
+        least_variances = np.where(diagonal > 0, diagonal, 1).min(axis=0)
+        self._unit = np.sqrt(least_variances)
         scaled = self.covariances_ / np.outer(self._unit, self._unit)
         self._variances, directions = np.linalg.eigh(scaled)
         self._axes = directions.mT

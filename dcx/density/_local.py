@@ -33,12 +33,15 @@ class Parzen(FittedKernelSum):
         points = validate_data(self, X, dtype=np.float64, copy=True)
         n, P = points.shape
         self._unit = per_column("bandwidth", self.bandwidth, P)
-        self._axes, self._variances = np.empty((n, 0, P)), np.empty((n, 0))
-        self.weights_, self.means_ = np.full(n, 1 / n), points
+        # In units of the bandwidth every kernel is round, so it has no axes of its own.
+        self._axes = np.empty((n, 0, P))
+        self._variances = np.empty((n, 0))
+        self.weights_ = np.full(n, 1 / n)
+        self.means_ = points
         return self
 
     def _squared_distances(self, points: Array) -> Array:
-        return cdist(points / self._unit, self.means_ / self._unit, "sqeuclidean")
+        return cdist(points / self._unit, self.means_ / self._unit, metric="sqeuclidean")
 
 
 class KNNDensity(BaseEstimator):
@@ -68,7 +71,9 @@ class KNNDensity(BaseEstimator):
     def score_samples(self, X: ArrayLike) -> Array:
         """Return the log density at each row of X."""
         check_is_fitted(self, "tree_")
-        points, P = validate_data(self, X, dtype=np.float64, reset=False), self.tree_.m
-        radius = np.maximum(self.tree_.query(points, [self.k])[0][:, 0], np.finfo(float).tiny)
-        log_ball = P * np.log(np.sqrt(np.pi) * radius) - gammaln(P / 2 + 1)
-        return np.log(self.k / self.tree_.n) - log_ball
+        points = validate_data(self, X, dtype=np.float64, reset=False)
+        n, P = self.tree_.data.shape
+        distances, _ = self.tree_.query(points, k=[self.k])  # to the kth neighbour alone
+        radius = np.maximum(distances[:, 0], np.finfo(float).tiny)
+        log_volume = P * np.log(np.sqrt(np.pi) * radius) - gammaln(P / 2 + 1)
+        return np.log(self.k / n) - log_volume

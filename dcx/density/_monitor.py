@@ -60,7 +60,7 @@ class Report:
         from dcx.plots._density import likelihoods
 
         title = f"{self.verdict}: mismatch {self.mismatch:.2f}"
-        return likelihoods(self.test_scores, self.synthetic_scores, title, ax)
+        return likelihoods(self.test_scores, self.synthetic_scores, title=title, ax=ax)
 
 
 def monitor(
@@ -110,59 +110,106 @@ def monitor(
         raise ValueError(
             f"{len(points)} test points are too few: hold out at least {FEWEST_TEST_POINTS}."
         )
+    _check_density(density)
+
+    synthetic_scores = _synthetic_scores(density, n_synthetic, points.shape[1], random_state)
+    test_scores = _score(density, points, names=getattr(X_test, "columns", None))
+    ks_test = ks_2samp(test_scores, synthetic_scores, axis=None)
+    impossible = np.isneginf(test_scores).any() and np.isfinite(synthetic_scores).all()
+    p_value = 0.0 if impossible else float(ks_test.pvalue)
+    if p_value > level:
+        verdict = "matched"
+    elif impossible or _too_often_unlikely(test_scores, synthetic_scores):
+        verdict = "collapsed"
+    else:
+        verdict = "expanded"
+    return Report(
+        verdict=verdict,
+        p_value=p_value,
+        mismatch=float(ks_test.statistic),
+        log_likelihood=float(test_scores.mean()),
+        test_scores=test_scores,
+        synthetic_scores=synthetic_scores,
+    )
+
+
+def _check_density(density: Any) -> None:
+    if isinstance(density, type) or not hasattr(density, "score_samples"):
+        raise TypeError(f"{density!r} is not a fitted density: pass a model with score_samples.")
+    if not hasattr(density, "sample"):
+        raise TypeError(
+            f"{_cannot_sample(density)} From a pipeline or a search, take the final estimator."
+        )
+    if isinstance(density, BaseEstimator):
+        check_is_fitted(density)
+
+
+def _cannot_sample(density: Any) -> str:
+    name = type(density).__name__
+    return f"This {name} cannot sample: pass a density that can, such as a Gaussian one."
+
+
+def _too_often_unlikely(test_scores: Array, synthetic_scores: Array) -> bool:
+    """Whether the test scores rank low among the synthetic ones, which are in rising order."""
+    below = np.searchsorted(synthetic_scores, test_scores, side="left")
+    below_or_tied = np.searchsorted(synthetic_scores, test_scores, side="right")
+    ranks = (below + below_or_tied) / 2
+    quantiles = (ranks + 0.5) / (len(synthetic_scores) + 1)
+    # Under the true density a quantile is uniform, and its negative logarithm averages 1. Low
+    # scores raise that average, and so do scores that spread out on both sides.
+    return -np.log(quantiles).mean() > 1
+
+
+def _synthetic_scores(density: Any, n: int, columns: int, random_state: Seed) -> Array:
+    """The log densities of n points drawn from the model, in rising order."""
     scores = []
-    for drawn in _draw(density, n_synthetic, points.shape[1], random_state):
-        if drawn.shape[1] != points.shape[1]:
+    for drawn in _draw_in_pieces(density, n, columns, random_state):
+        if drawn.shape[1] != columns:
             raise ValueError(
-                f"X_test has {points.shape[1]} columns, but the density has {drawn.shape[1]}: "
+                f"X_test has {columns} columns, but the density has {drawn.shape[1]}: "
                 "pass the columns that it was fitted to."
             )
         scores.append(_score(density, drawn))
-    synthetic = np.sort(np.concatenate(scores))
-    test = _score(density, points, getattr(X_test, "columns", None))
-    result = ks_2samp(test, synthetic, axis=None)
-    impossible = np.isneginf(test).any() and np.isfinite(synthetic[0])
-    p_value = 0.0 if impossible else float(result.pvalue)
-    # Under the true density a rank is uniform, and its negative logarithm averages 1. Low scores
-    # raise that average, and so do scores that spread out on both sides.
-    below = (np.searchsorted(synthetic, test) + np.searchsorted(synthetic, test, "right")) / 2
-    too_low = impossible or -np.log((below + 0.5) / (len(synthetic) + 1)).mean() > 1
-    verdict = "matched" if p_value > level else "collapsed" if too_low else "expanded"
-    return Report(verdict, p_value, float(result.statistic), float(test.mean()), test, synthetic)
+    return np.sort(np.concatenate(scores))
 
 
-def _draw(density: Any, n: int, columns: int, random_state: Seed) -> Iterator[Array]:
-    """Yield n synthetic points, a piece at a time."""
-    name = type(density).__name__
-    if isinstance(density, type) or not hasattr(density, "score_samples"):
-        raise TypeError(f"{density!r} is not a fitted density: pass a model with score_samples.")
-    cannot_sample = f"This {name} cannot sample: pass a density that can, such as a Gaussian one."
-    if not hasattr(density, "sample"):
-        raise TypeError(f"{cannot_sample} From a pipeline or a search, take the final estimator.")
-    if isinstance(density, BaseEstimator):
-        check_is_fitted(density)
+def _draw_in_pieces(density: Any, n: int, columns: int, random_state: Seed) -> Iterator[Array]:
     # Derived seeds, lest test points that the caller drew with the same one be drawn again.
-    seeds, step = np.random.default_rng(random_state), max(1, MOST_VALUES // columns)
+    rng = np.random.default_rng(random_state)
+    # A subclass with a `sample` of its own must be sampled through that.
     if getattr(type(density), "sample", None) is KernelSum.sample:
-        yield from density._sample_in_pieces(n, int(seeds.integers(2**32)))
+        yield from density._sample_in_pieces(n, random_state=int(rng.integers(2**32)))
         return
-    for size in np.diff([*range(0, n, step), n]).tolist():
-        options = {"random_state": int(seeds.integers(2**32))}
-        if "random_state" not in signature(density.sample).parameters:
-            if hasattr(density, "random_state"):
-                density = copy(density)
-                density.random_state = options["random_state"]
-            options = {}
-        try:
-            drawn = density.sample(size, **options)
-        except NotImplementedError as error:
-            raise TypeError(cannot_sample) from error
-        yield np.asarray(drawn[0] if isinstance(drawn, tuple) else drawn, float).reshape(size, -1)
+    rows_at_once = max(1, MOST_VALUES // columns)
+    for start in range(0, n, rows_at_once):
+        size = min(rows_at_once, n - start)
+        yield _draw(density, size, seed=int(rng.integers(2**32)))
 
 
-def _score(density: Any, points: Array, columns: Any = None) -> Array:
-    if (names := getattr(density, "feature_names_in_", None)) is not None:
-        points = pd.DataFrame(points, columns=names if columns is None else columns, copy=False)
+def _draw(density: Any, size: int, seed: int) -> Array:
+    """Sample another library's model, which takes its seed as an argument or as an attribute."""
+    options = {}
+    if "random_state" in signature(density.sample).parameters:
+        options["random_state"] = seed
+    elif hasattr(density, "random_state"):
+        density = copy(density)
+        density.random_state = seed
+    try:
+        drawn = density.sample(size, **options)
+    except NotImplementedError as error:
+        raise TypeError(_cannot_sample(density)) from error
+    if isinstance(drawn, tuple):  # a GaussianMixture returns each point's kernel too
+        drawn = drawn[0]
+    return np.asarray(drawn, dtype=float).reshape(size, -1)
+
+
+def _score(density: Any, points: Array, names: Any = None) -> Array:
+    """Log densities. A model fitted to named columns is given `names`, or else its own."""
+    fitted_names = getattr(density, "feature_names_in_", None)
+    if fitted_names is not None:
+        if names is None:
+            names = fitted_names
+        points = pd.DataFrame(points, columns=names, copy=False)
     scores = np.asarray(density.score_samples(points), dtype=float)
     if scores.shape != (len(points),) or not np.all(scores < np.inf):
         raise ValueError("score_samples must give one log density a row, and no NaN or +inf.")
