@@ -9,14 +9,24 @@ from matplotlib.figure import Figure
 WIDTH = 6.4  # inches; 11-point type is still legible when a phone shrinks this
 
 # Okabe and Ito's palette and Tol's, which readers with colour blindness can tell apart.
-BLUE, RED, GREEN, PINK = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
-AMBER, SKY, WINE, OLIVE, INDIGO = "#E69F00", "#56B4E9", "#882255", "#999933", "#332288"
+BLUE = "#0072B2"
+RED = "#D55E00"
+GREEN = "#009E73"
+PINK = "#CC79A7"
+AMBER = "#E69F00"
+SKY = "#56B4E9"
+WINE = "#882255"
+OLIVE = "#999933"
+INDIGO = "#332288"
 GREY = "#666666"
 CYCLE = [BLUE, RED, GREEN, PINK, AMBER, SKY, WINE, OLIVE]
 MARKERS = "os^Dv<>P"
 
-CLASS_COLOURS, CLASS_TINTS, CLASS_MARKERS = (BLUE, RED), ("#D6E8F5", "#F9D3B0"), "o^"
+CLASS_COLOURS = (BLUE, RED)
+CLASS_TINTS = ("#D6E8F5", "#F9D3B0")
+CLASS_MARKERS = "o^"
 
+# Each name's colour, marker and line style.
 NAMED = {
     "3NN": (BLUE, "o", "-"),
     "1NN": (INDIGO, ".", "-"),
@@ -96,8 +106,12 @@ def style(name: Any, position: int = 0) -> dict[str, Any]:
     ('o', '--')
     """
     family, comma, _ = str(name).partition(",")
-    other = CYCLE[position % len(CYCLE)], MARKERS[position % len(MARKERS)], "-"
-    colour, marker, line = NAMED.get(family, other)
+    if family in NAMED:
+        colour, marker, line = NAMED[family]
+    else:
+        colour = CYCLE[position % len(CYCLE)]
+        marker = MARKERS[position % len(MARKERS)]
+        line = "-"
     look = {"label": as_text(name), "color": colour, "marker": marker, "linestyle": line}
     if comma and family in NAMED:
         look |= {"linestyle": "--", "markerfacecolor": "white"}
@@ -114,8 +128,11 @@ def panels(
 
 def legend(figure: Figure, *, columns: int = 3) -> None:
     """Put one legend for all the panels above them, where it covers no data."""
-    entries: dict[str, Any] = {}
+    first_handles: dict[str, Any] = {}
     for ax in figure.axes:
-        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
-            entries.setdefault(label, handle)
-    figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+        handles, labels = ax.get_legend_handles_labels()
+        for handle, label in zip(handles, labels, strict=True):
+            first_handles.setdefault(label, handle)
+    figure.legend(
+        first_handles.values(), first_handles.keys(), loc="outside upper center", ncols=columns
+    )
