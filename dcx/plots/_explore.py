@@ -18,8 +18,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 MAX_FRAMES = 120
+LONGEST_DECIMAL = 6  # characters; a longer label is tried as a fraction
 SHARP = 260  # dots an inch, for whatever in a drawn-ahead frame is made of pixels
 NO_MATHEMATICS = "tex2jax_ignore mathjax_ignore"  # classes that keep a user's $ from MathJax
+PNG_WIDTH = slice(16, 20)  # the bytes in which a PNG states its width
+
 Options = dict[str, list[Any]]
 Places = dict[str, int]  # each slider's position
 
@@ -60,9 +63,7 @@ def explore(
     With the environment variable ``DCX_STATIC`` set, as it is while the book builds, every frame
     is drawn ahead and the result is plain HTML, or its opening frame where HTML cannot go.
     """
-    if not options or any(
-        isinstance(v, str) or not hasattr(v, "__len__") for v in options.values()
-    ):
+    if not options or not all(_is_list(values) for values in options.values()):
         raise ValueError('options must give each slider a list of values, such as {"n": [20, 40]}.')
     sliders = {name: list(values) for name, values in options.items()}
     frames = prod(map(len, sliders.values()))
@@ -78,33 +79,41 @@ def explore(
     return (_Frames if os.environ.get("DCX_STATIC") else _Live)(draw, sliders, alt, places)
 
 
-def _figure(draw: Callable[..., Any], settings: dict[str, Any]) -> Figure:
+def _is_list(values: Any) -> bool:
+    return hasattr(values, "__len__") and not isinstance(values, str)
+
+
+def _figure(draw: Callable[..., Any], options: Options, places: Places) -> Figure:
+    """Draw the figure for these positions of the sliders, and leave none open in pyplot."""
+    settings = {name: options[name][place] for name, place in places.items()}
     before = set(plt.get_fignums())
     try:
         drawn = draw(**settings)
-        if not hasattr(drawn, "savefig") and set(plt.get_fignums()) == before:
+        if hasattr(drawn, "savefig"):
+            return drawn
+        if set(plt.get_fignums()) == before:
             raise ValueError("draw made no figure: start it with dcx.plots.panels().")
-        return drawn if hasattr(drawn, "savefig") else plt.gcf()
+        return plt.gcf()
     finally:
         for number in set(plt.get_fignums()) - before:
             plt.close(number)
 
 
-def _saved(figure: Figure, kind: str) -> bytes:
+def _saved(figure: Figure, file_format: str) -> bytes:
     file = BytesIO()
-    figure.savefig(file, format=kind, dpi=SHARP)
+    figure.savefig(file, format=file_format, dpi=SHARP)
     return file.getvalue()
 
 
 def _for_the_screen(figure: Figure) -> bytes:
-    """A PNG, without the rehearsal and the hard compression of `savefig`."""
+    """A PNG, sooner than from `savefig`, which draws twice and compresses hard."""
     file = BytesIO()
     FigureCanvasAgg(figure).print_png(file, pil_kwargs={"compress_level": 1})
     return file.getvalue()
 
 
 @contextmanager
-def _uncollected() -> Iterator[None]:
+def _garbage_collection_paused() -> Iterator[None]:
     """Let a figure die young, or now and then a search of all memory would double the wait."""
     collecting = gc.isenabled()
     gc.disable()
@@ -118,65 +127,83 @@ def _uncollected() -> Iterator[None]:
 def _labels(values: list[Any]) -> list[str]:
     """Name the values, as fractions if that is shorter: 1/6 and 1/10, not 0.166667 and 0.1."""
     plain = [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
-    if all(isinstance(value, float) and abs(value) < 1e6 for value in values):
-        near = [Fraction(value).limit_denominator(100) for value in values]
-        if list(map(float, near)) == values and max(map(len, plain)) > 6:
-            return list(map(str, near))
+    if not all(isinstance(value, float) and abs(value) < 1e6 for value in values):
+        return plain
+    fractions = [Fraction(value).limit_denominator(100) for value in values]
+    exact = [float(fraction) for fraction in fractions] == values
+    if exact and any(len(label) > LONGEST_DECIMAL for label in plain):
+        return [str(fraction) for fraction in fractions]
     return plain
 
 
+def _title(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _slider_widget(name: str, values: list[Any], *, place: int, alt: str) -> Any:
+    return ipywidgets.SelectionSlider(
+        options=[(label, index) for index, label in enumerate(_labels(values))],
+        index=place,
+        description=_title(name),
+        tooltip=alt,  # the sliders carry the alt text: an Image with a tooltip fails to display
+        continuous_update=False,
+        style={"description_width": "8em"},
+        layout={"width": "28em", "max_width": "95%"},
+    )
+
+
 class _Live(ipywidgets.VBox):
+    """Widgets that draw the figure again whenever a slider moves."""
+
     def __init__(self, draw: Callable[..., Any], options: Options, alt: str, start: Places) -> None:
-        # The sliders carry the alt text: an Image with a tooltip fails to display.
-        image = ipywidgets.Image(format="png", layout={"object_fit": "contain"})
-        sliders = {
-            name: ipywidgets.SelectionSlider(
-                options=list(zip(_labels(values), range(len(values)), strict=True)),
-                index=start[name],
-                description=name.replace("_", " "),
-                tooltip=alt,
-                continuous_update=False,
-                style={"description_width": "8em"},
-                layout={"width": "28em", "max_width": "95%"},
-            )
+        self._draw = draw
+        self._options = options
+        self._alt = alt
+        self._image = ipywidgets.Image(format="png", layout={"object_fit": "contain"})
+        self._sliders = {
+            name: _slider_widget(name, values, place=start[name], alt=alt)
             for name, values in options.items()
         }
+        self._alert = ipywidgets.HTML()
+        for slider in self._sliders.values():
+            slider.observe(self._on_move, names="index")
+        self._redraw()
+        super().__init__([*self._sliders.values(), self._image])
 
-        fault = ipywidgets.HTML()
+    @_garbage_collection_paused()
+    def _redraw(self) -> None:
+        places = {name: slider.index for name, slider in self._sliders.items()}
+        figure = _figure(self._draw, self._options, places)
+        png = _for_the_screen(figure.figure)  # `draw` may return a wrapper
+        self._image.value = png
+        self._image.width = int.from_bytes(png[PNG_WIDTH])
 
-        @_uncollected()
-        def redraw() -> None:
-            figure = _figure(draw, {name: options[name][s.index] for name, s in sliders.items()})
-            image.value = _for_the_screen(figure.figure)  # `draw` may return a wrapper
-            image.width = int.from_bytes(image.value[16:20])  # where a PNG states its width
-
-        def move(_: Any) -> None:
-            try:
-                redraw()
-                self.children = (*sliders.values(), image)
-            except Exception as error:  # a widget would only log it, and keep the old picture
-                words = escape(f"This setting cannot be drawn. {type(error).__name__}: {error}")
-                fault.value = f'<p role="alert" class="{NO_MATHEMATICS}">{words}</p>'
-                self.children = (*sliders.values(), fault)
-
-        for slider in sliders.values():
-            slider.observe(move, "index")
-        redraw()
-        self._alt = alt
-        super().__init__([*sliders.values(), image])
+    def _on_move(self, change: Any) -> None:
+        try:
+            self._redraw()
+            self.children = (*self._sliders.values(), self._image)
+        except Exception as error:  # a widget would only log it, and keep the old picture
+            message = escape(f"This setting cannot be drawn. {type(error).__name__}: {error}")
+            self._alert.value = f'<p role="alert" class="{NO_MATHEMATICS}">{message}</p>'
+            self.children = (*self._sliders.values(), self._alert)
 
     def __repr__(self) -> str:
         return f"<Sliders: {self._alt}>"
 
 
 class _Frames:
+    """Every frame drawn ahead, for a page with no kernel behind it."""
+
     def __init__(self, draw: Callable[..., Any], options: Options, alt: str, start: Places) -> None:
-        self._options, self._alt, self._start = options, alt, start
-        self._frames: list[tuple[bytes, bool]] = []
-        for row in product(*(range(len(values)) for values in options.values())):
-            places = dict(zip(options, row, strict=True))
-            figure = _figure(draw, {name: options[name][i] for name, i in places.items()})
-            self._frames.append((_saved(figure, "svg"), places == start))
+        self._labels = {name: _labels(values) for name, values in options.items()}
+        self._alt = alt
+        self._start = start
+        self._frames: list[tuple[Places, bytes]] = []
+        ranges = [range(len(values)) for values in options.values()]
+        for combination in product(*ranges):
+            places = dict(zip(options, combination, strict=True))
+            figure = _figure(draw, options, places)
+            self._frames.append((places, _saved(figure, "svg")))
             if places == start:
                 self._opening = figure
 
@@ -187,25 +214,31 @@ class _Frames:
         return _saved(self._opening, "pdf")
 
     def _repr_html_(self) -> str:
-        labels = {
-            escape(name.replace("_", " ")): [escape(label) for label in _labels(values)]
-            for name, values in self._options.items()
-        }
-        parts = []
-        for (name, texts), at in zip(labels.items(), self._start.values(), strict=True):
-            spans = (f"<span{' hidden' * (i != at)}>{text}</span>" for i, text in enumerate(texts))
-            parts.append(
-                f'<label><span>{name}</span> <input type="range" min="0" max="{len(texts) - 1}" '
-                f'value="{at}" autocomplete="off" aria-label="{name}" '
-                f'aria-valuetext="{texts[at]}"> <output>{"".join(spans)}</output></label>'
-            )
-        for (svg, shown), row in zip(self._frames, product(*labels.values()), strict=True):
-            setting = ", ".join(f"{name} = {t}" for name, t in zip(labels, row, strict=True))
-            hide = "" if shown else ' style="display: none"'
-            source = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
-            parts.append(f'<img{hide} alt="{escape(self._alt)} ({setting})" src="{source}">')
+        sliders = "".join(self._slider_html(name) for name in self._labels)
+        images = "".join(self._image_html(places, svg) for places, svg in self._frames)
         classes = f"dcx-explore {NO_MATHEMATICS}"
-        return f'<div class="{classes}" oninput="{SWITCH}">{"".join(parts)}</div>'
+        return f'<div class="{classes}" oninput="{SWITCH}">{sliders}{images}</div>'
+
+    def _slider_html(self, name: str) -> str:
+        title = escape(_title(name))
+        labels = [escape(label) for label in self._labels[name]]
+        start = self._start[name]
+        spans = []
+        for place, label in enumerate(labels):
+            hidden = "" if place == start else " hidden"
+            spans.append(f"<span{hidden}>{label}</span>")
+        return (
+            f'<label><span>{title}</span> <input type="range" min="0" max="{len(labels) - 1}" '
+            f'value="{start}" autocomplete="off" aria-label="{title}" '
+            f'aria-valuetext="{labels[start]}"> <output>{"".join(spans)}</output></label>'
+        )
+
+    def _image_html(self, places: Places, svg: bytes) -> str:
+        settings = [f"{_title(name)} = {self._labels[name][i]}" for name, i in places.items()]
+        alt = escape(f"{self._alt} ({', '.join(settings)})")
+        hidden = "" if places == self._start else ' style="display: none"'
+        source = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
+        return f'<img{hidden} alt="{alt}" src="{source}">'
 
     def __repr__(self) -> str:
         return f"<Sliders: {self._alt}>"
