@@ -14,7 +14,8 @@ def test_confidence_has_its_known_values():
 
 
 def test_confidence_solves_the_tail_bound():
-    h, n = np.array([[1], [2.5], [10]]), np.array([10, 1000])
+    h = np.array([[1], [2.5], [10]])
+    n = np.array([10, 1000])
     width = vc.confidence(h, n, eta=0.2)
     assert 4 * (2 * np.e * n / h) ** h * np.exp(-n * width**2) == pytest.approx(0.2)
 
@@ -93,7 +94,8 @@ def test_a_bad_experiment_is_refused(change, cause):
 
 def test_the_interval_covers_dimensions_that_tie_and_no_others():
     rng = np.random.default_rng(0)
-    shared, wobble = rng.random(100), np.resize([0.1, -0.1], 100)
+    shared = rng.random(100)
+    wobble = np.resize([0.1, -0.1], 100)
     errors = {2: shared + 0.02, 3: shared + wobble, 4: shared - wobble - 0.001, 5: shared + 0.02}
     table = pd.DataFrame(errors).rename_axis("model").reset_index()
     table = table.melt("model", var_name="rule", value_name="true_error").assign(n=20, replicate=0)
@@ -119,7 +121,8 @@ def test_a_majority_vote_has_the_gap_of_a_random_walk(rule):
 
 @pytest.mark.parametrize(("degree", "variables"), [(9, 1), (3, 2)])
 def test_a_known_dimension_is_recovered_by_either_design(degree, variables):
-    rule, h = Polynomial(degree), (degree + 1) ** variables
+    rule = Polynomial(degree)
+    h = (degree + 1) ** variables
     even = {round(h * ratio): 200 for ratio in (0.5, 1, 2, 3, 10, 15, 20, 30)}
     pilot = vc.measure_gaps(rule, variables, even)
     design = vc.optimise_design(pilot)
@@ -130,7 +133,8 @@ def test_a_known_dimension_is_recovered_by_either_design(degree, variables):
 
 
 def test_the_fit_is_least_squares_and_its_standard_error_is_its_spread():
-    rng, n = np.random.default_rng(0), np.repeat([10, 40, 200], [20, 40, 30])
+    rng = np.random.default_rng(0)
+    n = np.repeat([10, 40, 200], [20, 40, 30])
     tables = [
         pd.DataFrame({"n": n, "gap": rng.normal(vc.expected_gap(8, n), 0.3 / np.sqrt(n))})
         for _ in range(200)

@@ -42,7 +42,8 @@ def test_scikit_learn_conventions(estimator, check):
 @pytest.mark.parametrize("n, P", [(90, 3), (18, 25)])
 @pytest.mark.parametrize("shape, kind", [("heteroscedastic", "full"), ("homoscedastic", "tied")])
 def test_mixture_is_scikit_learns(shape, kind, n, P):
-    X, queries = clusters(n, P), clusters(n, P, seed=1)
+    X = clusters(n, P)
+    queries = clusters(n, P, seed=1)
     ours = Mixture(3, shape=shape, prior=0.05, random_state=4).fit(X)
     theirs = GaussianMixture(3, covariance_type=kind, reg_covar=0.05, random_state=4).fit(X)
     assert ours.score_samples(queries) == pytest.approx(theirs.score_samples(queries), rel=1e-7)
@@ -53,7 +54,8 @@ def test_a_fit_survives_the_failure_of_the_quick_svd(shape, monkeypatch):
     def fail(*_, **__):
         raise np.linalg.LinAlgError("SVD did not converge")
 
-    X, model = clusters(18, 25), Mixture(3, shape=shape, prior=0.05)
+    X = clusters(18, 25)
+    model = Mixture(3, shape=shape, prior=0.05)
     expected = model.fit(X).score_samples(X + 1)
     monkeypatch.setattr(np.linalg, "svd", fail)
     assert model.fit(X).score_samples(X + 1) == pytest.approx(expected, rel=1e-9)
@@ -63,13 +65,15 @@ def test_strophoscedastic_kernels_average_their_eigenvalues_and_keep_their_direc
     cross = np.array([[1, 0], [-1, 0], [0, 1], [0, -1]]) * np.sqrt(2)
     X = np.vstack([cross * [3, 1], np.tile(cross * [2, 5], (3, 1)) + 1000])
     model = Mixture(2, shape="strophoscedastic", prior=0.5).fit(X)
-    long, short = (9 + 3 * 25) / 4 + 0.5, (1 + 3 * 4) / 4 + 0.5
+    long = (9 + 3 * 25) / 4 + 0.5
+    short = (1 + 3 * 4) / 4 + 0.5
     expected = np.array([np.diag([long, short]), np.diag([short, long])])
     assert covariances(model)[model.weights_.argsort()] == pytest.approx(expected, abs=1e-9)
 
 
 def test_prior_and_bandwidth_may_differ_by_column():
-    X, each = clusters(), np.array([0.1, 2, 30])
+    X = clusters()
+    each = np.array([0.1, 2, 30])
     assert covariances(Mixture(prior=each).fit(X))[0] == pytest.approx(
         np.cov(X.T, bias=True) + np.diag(each)
     )
@@ -80,8 +84,10 @@ def test_prior_and_bandwidth_may_differ_by_column():
 def test_exact_with_2000_float32_columns_some_constant(distance):
     rng = np.random.default_rng(0)
     X, queries = rng.normal(size=(2, 12, 2000)).astype(np.float32)
-    X[:, :50], queries = 7, queries + np.float32(distance)
-    exact, at = X.astype(float), queries.astype(float)
+    X[:, :50] = 7
+    queries = queries + np.float32(distance)
+    exact = X.astype(float)
+    at = queries.astype(float)
 
     terms = stats.norm.logpdf(at[:, None], exact, 0.3).sum(axis=2)
     expected = logsumexp(terms, axis=1) - np.log(12)
@@ -123,14 +129,16 @@ def test_samples_and_widths_follow_the_covariances(model, n, P):
     spread = covariances(model.fit(clusters(n, P)))
     assert model.kernel_widths() == pytest.approx(np.linalg.det(spread) ** (0.5 / P), rel=1e-6)
     direction = np.random.default_rng(1).normal(size=P)
-    centres, sds = model.means_ @ direction, np.sqrt(spread @ direction @ direction)
+    centres = model.means_ @ direction
+    sds = np.sqrt(spread @ direction @ direction)
     along = model.sample(5000, random_state=0) @ direction
     uniform = stats.norm.cdf(along[:, None], centres, sds) @ model.weights_
     assert stats.kstest(uniform, "uniform").pvalue > 0.001
 
 
 def test_known_mixture_is_scipys():
-    means, spreads = [[0, 0], [3, 1]], [[[2, 1], [1, 1]], [[0.01, 0], [0, 9]]]
+    means = [[0, 0], [3, 1]]
+    spreads = [[[2, 1], [1, 1]], [[0.01, 0], [0, 9]]]
     X = clusters(P=2)
     parts = [stats.multivariate_normal(*p).logpdf(X) for p in zip(means, spreads, strict=True)]
     expected = logsumexp(parts, axis=0, b=[[0.25], [0.75]])
@@ -138,7 +146,9 @@ def test_known_mixture_is_scipys():
 
 
 def test_classifiers_are_the_classical_ones():
-    X, y, queries = clusters()[:80], np.repeat(["a", "b", "c"], 30)[:80], clusters(seed=1)
+    X = clusters()[:80]
+    y = np.repeat(["a", "b", "c"], 30)[:80]
+    queries = clusters(seed=1)
     fisher = BayesClassifier(Mixture(prior=1e-12), pooled=True).fit(X, y)
     lda = LinearDiscriminantAnalysis(solver="lsqr").fit(X, y)
     assert fisher.predict_proba(queries) == pytest.approx(lda.predict_proba(queries), abs=1e-8)

@@ -54,7 +54,8 @@ def test_outline_is_at_two_standard_deviations_of_the_chosen_columns():
     ax = plots.projection(Mixture().fit(TRAIN), TRAIN, (2, 1))
     (ellipse,) = ax.patches
     rim = ellipse.get_patch_transform().transform([[1, 0], [0, 1], [0.6, 0.8]])
-    offsets, covariance = rim - TRAIN[:, [2, 1]].mean(0), np.cov(TRAIN[:, [2, 1]].T, ddof=0)
+    offsets = rim - TRAIN[:, [2, 1]].mean(0)
+    covariance = np.cov(TRAIN[:, [2, 1]].T, ddof=0)
     assert (offsets @ np.linalg.inv(covariance) * offsets).sum(1) == pytest.approx(4, rel=1e-4)
     assert ax.get_xlabel() == "$x_{3}$"
 
@@ -117,7 +118,8 @@ def test_baselines_share_folds_with_the_users_rule():
 def test_a_row_is_never_judged_by_its_twin(folds, least):
     # Labels alternate along a line, so every neighbour but a twin has the wrong one.
     pair = np.repeat(np.arange(20), 2)
-    X, y = pair[:, None] ** 1.1, pair % 2
+    X = pair[:, None] ** 1.1
+    y = pair % 2
     apart = baselines({}, X, y, groups=pair.astype(str), folds=folds).table
     assert apart.loc[(1, "1NN"), "mean"] >= least
     assert baselines({}, X, y, folds=40).table.loc[(1, "1NN"), "mean"] == 0

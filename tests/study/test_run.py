@@ -74,7 +74,8 @@ def test_aligned_histogram_meets_its_closed_form(ones):
 @pytest.mark.parametrize("rule", [KNN(3), LinearSVM(100), Floor()], ids=repr)
 def test_leave_one_out_is_unbiased_for_one_point_fewer(rule):
     by_size = run({"rule": rule}, MODELS[:1], [5, 6], 4000, test_size=32).groupby("n")
-    mean, se = by_size[["leave_one_out", "true_error"]].mean(), by_size.leave_one_out.sem()
+    mean = by_size[["leave_one_out", "true_error"]].mean()
+    se = by_size.leave_one_out.sem()
     assert mean.leave_one_out[6] == pytest.approx(mean.true_error[5], abs=4 * se[6])
 
 

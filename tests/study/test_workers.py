@@ -28,7 +28,8 @@ def cluster():
 
 
 def test_dask_gives_the_same_table_though_a_worker_dies(cluster, tmp_path):
-    main_process, fits = os.getpid(), tmp_path / "fits"
+    main_process = os.getpid()
+    fits = tmp_path / "fits"
 
     class Fatal(DummyClassifier):
         def fit(self, X, y):
