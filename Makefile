@@ -23,7 +23,7 @@ book: $(READY)
 pdf: $(READY)
 	$(SAMPLES) $(BIN)/jupyter-book build . --all --warningiserror --builder latex --path-output _build/pdf
 	$(MAKE) -C _build/pdf/_build/latex LATEXMKOPTS="-quiet -interaction=nonstopmode -halt-on-error"
-	$(BIN)/python _ext/print_proof.py _build/pdf/_build/latex _build
+	$(BIN)/python -m _ext.pdf.proof _build/pdf/_build/latex _build
 	$(MAKE) book
 
 # A file's tests stay together, as a chapter's cells must, and each worker keeps to one core.

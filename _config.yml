@@ -5,7 +5,7 @@ only_build_toc_files: true
 exclude_patterns: [".*", _build, chapters/coursework, chapters/cover, course, notebooks, tests, "**.ipynb_checkpoints"]
 
 execute:
-  execute_notebooks: "off"  # _ext/results.py runs them, side by side, and keeps the results
+  execute_notebooks: "off"  # _ext/execute runs them, side by side, and keeps the results
   stderr_output: error
 
 bibtex_bibfiles: [chapters/references.bib]
@@ -17,25 +17,24 @@ html:
   favicon: _static/favicon.svg
   home_page_in_navbar: true
 
-latex:
-  latex_engine: xelatex
+latex:  # the rest of LaTeX's settings are in _ext/pdf/steps.py
   use_jupyterbook_latex: false
   latex_documents:
     targetname: book.tex
 
 sphinx:
-  local_extensions:
-    bookbuild: _ext
-    downloads: _ext
-    firstuse: _ext
-    folds: _ext
-    pictures: _ext
-    printed: _ext
-    rebuild: _ext
-    reference: _ext
-    results: _ext
-    searchable: _ext
-    verdicts: _ext
+  local_extensions:  # each is imported from this folder
+    _ext.execute.rebuild: .
+    _ext.execute.results: .
+    _ext.pdf.steps: .
+    _ext.site.downloads: .
+    _ext.site.folds: .
+    _ext.site.front_page: .
+    _ext.site.glossary_links: .
+    _ext.site.reference: .
+    _ext.site.search: .
+    _ext.site.theme_assets: .
+    _ext.site.verdicts: .
   extra_extensions:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
@@ -49,19 +48,13 @@ sphinx:
     copybutton_prompt_text: ">>> |\\.\\.\\. "
     copybutton_prompt_is_regexp: true
     default_role: code
-    templates_path: [_ext/templates]
+    templates_path: [_ext/site/templates]
     napoleon_use_ivar: true
     toc_object_entries: false
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     nb_merge_streams: true
     numfig_format: {figure: Figure %s, table: Table %s}
-    latex_elements:
-      figure_align: H
-      papersize: a4paper
-      extraclassoptions: openany
-      tableofcontents: \renewcommand{\contentsname}{Contents}\sphinxtableofcontents
-    latex_domain_indices: false
     mathjax3_config:
       chtml: {matchFontHeight: false, scale: 1.04}
     html_secnumber_suffix: "\u2002"  # an en space

@@ -1,4 +1,4 @@
-// The search page. _ext/searchable.py supplies the book's text as dcxPages.
+// The search page. _ext/site/search.py supplies the book's text as dcxPages.
 document.addEventListener("DOMContentLoaded", () => {
   const results = document.querySelector("#search-results");
   if (!results) return;

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import nbformat
 
-from _ext.running import NotebookFailed, side_by_side
+from _ext.execute.kernels import NotebookFailed, side_by_side
 from dcx._publish.notebooks import METADATA
 
 ROOT = Path(__file__).parent.parent

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from print_proof import release
 
+from _ext.pdf.proof import release
 from tests.build.test_results import TinyBook
 
 LINK = '<a href="../book.pdf">'

@@ -1,7 +1,8 @@
 """The check that stands between LaTeX and the finished PDF."""
 
 import pytest
-from print_proof import faults, misnumbered
+
+from _ext.pdf.proof import faults, misnumbered
 
 LONG_LABEL = "chapters/appendix/a-page-with-a-long-name:a-label-with-a-longer-name"
 

@@ -5,8 +5,10 @@ import re
 import pandas as pd
 from bs4 import BeautifulSoup
 from docutils import nodes
-from print_frames import from_html
-from print_tables import GAP, MEASURE, typeset
+
+from _ext.pdf.columns import GAP, MEASURE
+from _ext.pdf.dataframes import from_html
+from _ext.pdf.tables import typeset
 
 
 def code(frame, **options):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import dcx
-from _ext.reference import add_imports
+from _ext.site.reference import add_imports
 
 PAGE = Path(__file__).parents[2] / "chapters/appendix/reference.md"
 LISTED = re.findall(r"auto(?:function|class):: dcx\.(\S+)", PAGE.read_text(encoding="utf-8"))

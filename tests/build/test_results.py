@@ -39,7 +39,8 @@ class TinyBook:
         self.write("two", "$$\nx\n$$ (eq-last)")
 
     def write(self, name, prose, code="print(6 * 7)"):
-        record = f"print({name!r}, file=open('../runs.log', 'a'), flush=True)"
+        # The log's name is in two pieces, or the build would watch it as the chapter's input.
+        record = f"print({name!r}, file=open('../runs' + '.log', 'a'), flush=True)"
         cells = [new_markdown_cell(f"# {name}\n\n{prose}"), *map(new_code_cell, [record, code])]
         metadata = {"language_info": {"name": "python"}}
         nbformat.write(
@@ -51,10 +52,15 @@ class TinyBook:
             file.write(text)
 
     def build(self, *options, fails_with=None, **settings):
+        command = [Path(sys.executable).with_name("jupyter-book"), "build", ".", "-W", *options]
+        return self.run(command, fails_with=fails_with, **settings)
+
+    def run(self, command, *, fails_with=None, **settings):
         """Return the chapters that ran."""
-        (log := self.root / "runs.log").write_text("")
+        log = self.root / "runs.log"
+        log.write_text("")
         done = subprocess.run(
-            [Path(sys.executable).with_name("jupyter-book"), "build", ".", "-W", *options],
+            command,
             cwd=self.root,
             env=os.environ | {"PYTHONPATH": str(self.root)} | settings,
             stdout=subprocess.PIPE,
@@ -89,6 +95,8 @@ def test_a_chapter_reruns_just_when_something_that_it_depends_on_changes(book):
     assert book.build() == ["one"] and "answer none" in book.page("one")
     book.append("dcx/__init__.py", "ANSWER = 43\n")
     assert book.build() == ["one", "two"] and "answer 43" in book.page("one")
+    book.append("_ext/execute/kernels.py", "FIGURE_OPTIONS['dpi'] = 100\n")
+    assert book.build() == ["one", "two"]
     book.append("constraints.txt", "another==1\n")
     assert book.build() == ["one", "two"]
     assert book.build(DCX_EFFORT="2") == ["one", "two"]

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from _ext.running import side_by_side
+from _ext.execute.kernels import side_by_side
 from dcx._publish.notebooks import readers_copy
 
 ROOT = Path(__file__).parents[2]

@@ -1,6 +1,6 @@
 """Read LaTeX's log for faults that would show on paper. If there are none, release the PDF.
 
-python _ext/print_proof.py _build/pdf/_build/latex _build
+python -m _ext.pdf.proof _build/pdf/_build/latex _build
 """
 
 import json
@@ -9,9 +9,12 @@ import shutil
 import sys
 from pathlib import Path
 
-PDF, STAMP, NUMBERS = "book.pdf", "book.stamp", "numbers.json"
+PDF = "book.pdf"
+STAMP = "book.stamp"  # a digest of what the PDF was made from
+NUMBERS = "numbers.json"  # the site's numbers for figures and equations
 TOLERANCE = 2  # points by which a box may be overfull
 LOG_WIDTH = 79  # TeX breaks its messages here
+OVERFULL = r"Overfull \\[hv]box \(([\d.]+)pt too \w+\).*"
 FAULTS = [
     r"Missing character: .*",
     r"LaTeX Font Warning: Font shape .* undefined",
@@ -23,9 +26,10 @@ FAULTS = [
 
 def faults(log: str) -> list[str]:
     log = re.sub(rf"(?m)^(.{{{LOG_WIDTH}}})\n", r"\1", log)
-    overfull = re.finditer(r"Overfull \\[hv]box \(([\d.]+)pt too \w+\).*", log)
-    found = [box[0] for box in overfull if float(box[1]) > TOLERANCE]
-    return found + list(dict.fromkeys(re.findall("|".join(FAULTS), log)))
+    overfull = [box[0] for box in re.finditer(OVERFULL, log) if float(box[1]) > TOLERANCE]
+    warnings = re.findall("|".join(FAULTS), log)
+    distinct_warnings = list(dict.fromkeys(warnings))
+    return overfull + distinct_warnings
 
 
 def misnumbered(aux: str, on_site: dict[str, str]) -> list[str]:
@@ -39,15 +43,15 @@ def misnumbered(aux: str, on_site: dict[str, str]) -> list[str]:
 
 
 def release(typeset: Path, destination: Path) -> None:
-    log, aux, numbers = (
-        (typeset / name).read_text(encoding="utf-8", errors="replace")
-        for name in ("book.log", "book.aux", NUMBERS)
-    )
-    if found := faults(log) + misnumbered(aux, json.loads(numbers)):
+    log = (typeset / "book.log").read_text(encoding="utf-8", errors="replace")
+    aux = (typeset / "book.aux").read_text(encoding="utf-8", errors="replace")
+    on_site = json.loads((typeset / NUMBERS).read_bytes())
+    found = faults(log) + misnumbered(aux, on_site)
+    if found:
         sys.exit("\n".join([*found, f"The PDF has these faults. Its log is in {typeset}."]))
     for name in (PDF, STAMP):
         shutil.copy(typeset / name, destination)
 
 
 if __name__ == "__main__":
-    release(*map(Path, sys.argv[1:]))
+    release(typeset=Path(sys.argv[1]), destination=Path(sys.argv[2]))

@@ -3,34 +3,40 @@
 import os
 import time
 from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from joblib import cpu_count
-from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 
-SHARED_CORES = ["LOKY_MAX_CPU_COUNT", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
-# For the site and for print. The resolution is that of whatever in a figure is made of pixels.
-VECTOR_FIGURES = [
-    "--InlineBackend.figure_formats=svg",
-    "--InlineBackend.figure_formats=pdf",
-    "--InlineBackend.print_figure_kwargs={'bbox_inches': 'tight', 'dpi': 260}",
-]
-# Python's default looks for garbage so often that it costs a chapter over a second.
-FEWER_COLLECTIONS = "--IPKernelApp.exec_lines=__import__('gc').set_threshold(100_000)"
+CORE_LIMITS = ["LOKY_MAX_CPU_COUNT", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
+BOOK_FORMATS = ["svg", "pdf"]  # for the site and for print
+# The resolution is that of whatever in a figure is made of pixels.
+FIGURE_OPTIONS = {"bbox_inches": "tight", "dpi": 260}
 
 
 class NotebookFailed(Exception):
     """Names the notebook, and shows the cell and its error."""
 
 
+def setup_lines(figure_formats: list[str]) -> list[str]:
+    """What a kernel runs before a chapter whose outputs go into the book. It defines no name."""
+    return [
+        f"get_ipython().config.InlineBackend.figure_formats = {set(figure_formats)}",
+        f"get_ipython().config.InlineBackend.print_figure_kwargs = {FIGURE_OPTIONS}",
+        # Python's default looks for garbage so often that it costs a chapter over a second.
+        "__import__('gc').set_threshold(100_000)",
+    ]
+
+
 def run(notebook: NotebookNode, folder: Path, settings: dict[str, str]) -> NotebookNode:
+    """Run the notebook in `folder`, with `settings` added to the environment."""
     with TemporaryDirectory() as private:
         kernel = AsyncKernelManager(
             # With no folders to search, the only kernel is this interpreter's.
@@ -43,7 +49,8 @@ def run(notebook: NotebookNode, folder: Path, settings: dict[str, str]) -> Noteb
             notebook, kernel, coalesce_streams=True, record_timing=False, store_widget_state=False
         )
         if settings.get("DCX_STATIC"):
-            client.extra_arguments = [*VECTOR_FIGURES, FEWER_COLLECTIONS]
+            lines = setup_lines(BOOK_FORMATS)
+            client.extra_arguments = [f"--IPKernelApp.exec_lines={line}" for line in lines]
         environment = os.environ | {"TQDM_DISABLE": "1"} | settings
         return client.execute(cleanup_kc=True, cwd=folder, env=environment)
 
@@ -52,25 +59,31 @@ def side_by_side(
     notebooks: dict[str, NotebookNode], folder: Path, settings: dict[str, str]
 ) -> Iterator[tuple[str, NotebookNode]]:
     """Yield each notebook as it finishes. After a failure, let the others end, and raise."""
-    at_once = max(1, min(cpu_count(), len(notebooks)))
-    settings = dict.fromkeys(SHARED_CORES, str(cpu_count() // at_once)) | settings
-    waiting, running, failures = list(notebooks), {}, []
-    with ProcessPoolExecutor(at_once, get_context("spawn")) as workers:
+    n_workers = max(1, min(cpu_count(), len(notebooks)))
+    cores_each = cpu_count() // n_workers
+    settings = dict.fromkeys(CORE_LIMITS, str(cores_each)) | settings
+
+    waiting = list(notebooks)
+    running: dict[Future[NotebookNode], str] = {}
+    started = {}
+    failures = []
+    with ProcessPoolExecutor(n_workers, mp_context=get_context("spawn")) as workers:
         while waiting or running:
-            while waiting and len(running) < at_once:
+            while waiting and len(running) < n_workers:
                 name = waiting.pop()  # the early chapters are short, and fill the last gaps
-                running[workers.submit(run, notebooks[name], folder, settings)] = name, time.time()
-            names = ", ".join(name for name, _ in running.values())
-            print(f"Running {names}; {len(waiting)} more to come", flush=True)
+                job = workers.submit(run, notebooks[name], folder, settings)
+                running[job] = name
+                started[name] = time.time()
+            print(f"Running {', '.join(running.values())}; {len(waiting)} more to come", flush=True)
             for job in wait(running, return_when=FIRST_COMPLETED).done:
-                name, start = running.pop(job)
+                name = running.pop(job)
                 try:
                     notebook = job.result()
                 except (CellExecutionError, DeadKernelError) as error:
                     failures.append(f"{name} failed. {error}")
                     waiting.clear()
                 else:
-                    print(f"Finished {name} in {time.time() - start:.0f} s", flush=True)
+                    print(f"Finished {name} in {time.time() - started[name]:.0f} s", flush=True)
                     yield name, notebook
     if failures:
         raise NotebookFailed("\n".join(failures))

@@ -3,15 +3,14 @@
 import json
 from pathlib import Path
 
-import print_cells
-import print_exercises
-import print_matter
-import print_tables
 from docutils import nodes
-from print_offer import write_stamp
-from print_proof import NUMBERS
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
+
+from _ext.pdf import cells, divisions, exercises, index, links, tables
+from _ext.pdf.proof import NUMBERS
+from _ext.pdf.stamp import write_stamp
 
 STYLE = Path(__file__).parent / "latex"
 ELEMENTS = {
@@ -24,8 +23,12 @@ ELEMENTS = {
     "fontenc": "",
     "fontpkg": r"\usepackage{dcxfonts}",
     "preamble": r"\usepackage{dcxpages,dcxblocks}",
-    # The packages above, and print_matter, do these their own way.
-    **dict.fromkeys(["cmappkg", "fncychap", "fvset", "maketitle", "tableofcontents"], ""),
+    # The packages above, and divisions.py, do these their own way.
+    "cmappkg": "",
+    "fncychap": "",
+    "fvset": "",
+    "maketitle": "",
+    "tableofcontents": "",
 }
 
 
@@ -33,42 +36,44 @@ def configure(app: Sphinx, config: Config) -> None:
     config.latex_engine = "xelatex"
     config.latex_elements = ELEMENTS.copy()
     config.latex_additional_files = [str(file) for file in sorted(STYLE.glob("*.sty"))]
-    config.latex_domain_indices = config.latex_use_xindy = False
+    config.latex_domain_indices = False
+    config.latex_use_xindy = False
 
 
 def prepare_page(app: Sphinx, tree: nodes.document) -> None:
     if app.builder.format == "latex":
-        print_cells.drop_folded_code(tree)
-        print_cells.name_slider_settings(tree)
-        print_cells.prefer_tables(tree)
-        print_cells.leave_outputs_plain(tree)
+        cells.drop_folded_code(tree)
+        cells.name_slider_settings(tree)
+        cells.prefer_tables(tree)
+        cells.leave_outputs_plain(tree)
         if app.env.docname == app.config.root_doc:
-            print_matter.open_the_book(tree)
+            divisions.open_the_book(tree)
 
 
-def write_numbers(app: Sphinx) -> None:
+def write_numbers(env: BuildEnvironment, folder: Path) -> None:
     """The site's numbers for figures and equations, by their labels in LaTeX."""
     numbers = {}
-    for page, kinds in app.env.toc_fignumbers.items():
+    for page, kinds in env.toc_fignumbers.items():
         for name, number in kinds.get("figure", {}).items():
-            numbers[f"{page}:{name}"] = ".".join(map(str, number))
-    for name, (page, _) in app.env.domaindata["math"]["objects"].items():
-        number = app.env.toc_fignumbers[page]["displaymath"][nodes.make_id(f"equation-{name}")]
-        numbers[f"equation:{page}:{name}"] = ".".join(map(str, number))
-    Path(app.outdir, NUMBERS).write_text(json.dumps(numbers))
+            numbers[f"{page}:{name}"] = number
+    for name, (page, _) in env.domaindata["math"]["objects"].items():
+        anchor = nodes.make_id(f"equation-{name}")
+        numbers[f"equation:{page}:{name}"] = env.toc_fignumbers[page]["displaymath"][anchor]
+    dotted = {label: ".".join(map(str, number)) for label, number in numbers.items()}
+    (folder / NUMBERS).write_text(json.dumps(dotted))
 
 
 def prepare_book(app: Sphinx, tree: nodes.document, root: str) -> None:
     """All the pages are now one tree, with their references resolved."""
     if app.builder.format == "latex":
-        print_matter.divide_into_parts(tree, app.env.get_doctree(root))
-        print_matter.give_page_numbers(tree)
-        print_matter.tie_numbers(tree)
-        print_matter.make_index(tree)
-        print_exercises.set_exercises(tree)
-        print_tables.set_tables(tree)
-        write_numbers(app)
-        write_stamp(app)
+        divisions.divide_into_parts(tree, app.env.get_doctree(root))
+        links.give_page_numbers(tree)
+        links.tie_numbers(tree)
+        index.make_index(tree)
+        exercises.set_exercises(tree)
+        tables.set_tables(tree)
+        write_numbers(app.env, Path(app.outdir))
+        write_stamp(app.env, Path(app.outdir))
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

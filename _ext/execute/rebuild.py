@@ -2,12 +2,12 @@
 
 import gc
 from pathlib import Path
-from typing import Any
 
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 
 # Any page may be changed by an extension, a work that it cites, or a term that it links.
-SHARED = ["_ext/*.py", "chapters/references.bib", "chapters/appendix/notation.md"]
+SHARED = ["_ext/**/*.py", "chapters/references.bib", "chapters/appendix/notation.md"]
 
 
 def depend_on_shared_files(app: Sphinx, page: str, source: list[str]) -> None:
@@ -16,19 +16,25 @@ def depend_on_shared_files(app: Sphinx, page: str, source: list[str]) -> None:
             app.env.note_dependency(str(file))
 
 
-def rewrite_if_renumbered(app: Sphinx, env: Any) -> list[str]:
+def rewrite_if_renumbered(app: Sphinx, env: BuildEnvironment) -> list[str]:
     """Sphinx would leave a page that quotes another's figure or title with the old one."""
-    labels = {name: env.domaindata["std"][name].copy() for name in ["labels", "anonlabels"]}
-    titles = {page: title.astext() for page, title in env.titles.items()}
-    before = getattr(env, "quotable", None)
-    env.quotable = env.toc_fignumbers.copy(), env.toc_secnumbers.copy(), labels, titles
-    return [] if env.quotable == before else sorted(env.found_docs)
+    quotable = {
+        "figures": env.toc_fignumbers.copy(),
+        "sections": env.toc_secnumbers.copy(),
+        "labels": env.domaindata["std"]["labels"].copy(),
+        "anonymous labels": env.domaindata["std"]["anonlabels"].copy(),
+        "titles": {page: title.astext() for page, title in env.titles.items()},
+    }
+    if quotable == vars(env).get("quotable"):
+        return []
+    vars(env)["quotable"] = quotable
+    return sorted(env.found_docs)
 
 
 def forget_a_failed_build(app: Sphinx, error: Exception | None) -> None:
     """A page that is not read again would not repeat its warning, and the next build would pass."""
     if error or app._warncount:
-        (Path(app.doctreedir) / "environment.pickle").unlink(missing_ok=True)
+        Path(app.doctreedir, "environment.pickle").unlink(missing_ok=True)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

@@ -23,40 +23,56 @@ def kind_of(verdict: str) -> str:
 def read_chapter(path: Path) -> tuple[str, str, list[str]]:
     """A chapter's label, its title and the rows of its verdicts."""
     cells = json.loads(path.read_bytes())["cells"]
-    label, title = re.match(r"\((.+)\)=\s+# (.+)", "".join(cells[0]["source"])).groups()
+    opening = re.match(r"\((.+)\)=\s+# (.+)", "".join(cells[0]["source"]))
+    if opening is None:
+        raise ExtensionError(f'{path.name} must open with a "(label)=" and then a "# Title".')
+    label, title = opening.groups()
     rows = []
     for cell in cells:
         if "verdicts" in cell["metadata"].get("tags", []):
-            rows += re.findall(r"^\|.*", "".join(cell["source"]), re.MULTILINE)[2:]
+            table = re.findall(r"^\|.*", "".join(cell["source"]), re.MULTILINE)
+            rows += table[2:]  # under the headings and their rule
     return label, title, rows
 
 
-def tally_row(name: str, counts: Counter[str], style: str = "{}") -> str:
-    cells = [name, *(counts[kind] for kind in KINDS.values())]
-    return f"| {' | '.join(map(style.format, cells))} |"
+def count_verdicts(rows: list[str]) -> Counter[str]:
+    last_cells = [row.split("|")[-2] for row in rows]
+    return Counter(kind_of(verdict) for verdict in last_cells)
 
 
-def gathered(chapters: Path) -> str:
-    tally, tables, total = [], [], Counter()
+def tally_row(name: str, counts: Counter[str], *, bold: bool = False) -> str:
+    cells = [name] + [str(counts[kind]) for kind in KINDS.values()]
+    if bold:
+        cells = [f"**{cell}**" for cell in cells]
+    return f"| {' | '.join(cells)} |"
+
+
+def all_verdicts(chapters: Path) -> str:
+    """In Markdown: a summary, a tally by chapter, and then each chapter's table."""
+    total: Counter[str] = Counter()
+    tally = ["| Chapter | Hold | Under conditions | Do not hold |", "|---|--:|--:|--:|"]
+    tables = []
     for number, path in enumerate(sorted(chapters.glob("*.ipynb")), start=1):
         label, title, rows = read_chapter(path)
-        if rows:
-            counts = Counter(kind_of(row.split("|")[-2]) for row in rows)
-            total += counts
-            tally.append(tally_row(f"{{ref}}`{number}. {title} <verdicts-{label}>`", counts))
-            tables += [f"(verdicts-{label})=", f"## Chapter {number}: {title}", ""]
-            tables += ["| Claim | What we measured | Verdict |", "|---|---|---|", *rows, ""]
+        if not rows:
+            continue
+        counts = count_verdicts(rows)
+        total += counts
+        tally.append(tally_row(f"{{ref}}`{number}. {title} <verdicts-{label}>`", counts))
+        tables += [f"(verdicts-{label})=", f"## Chapter {number}: {title}", ""]
+        tables += ["| Claim | What we measured | Verdict |", "|---|---|---|", *rows, ""]
+    tally.append(tally_row("All", total, bold=True))
     summary = (
         f"Of {total.total()} claims, **{total['holds']} hold**, "
         f"**{total['partly']} hold under conditions** and **{total['fails']} do not hold**."
     )
-    head = ["| Chapter | Hold | Under conditions | Do not hold |", "|---|--:|--:|--:|"]
-    return "\n".join([summary, "", *head, *tally, tally_row("All", total, "**{}**"), "", *tables])
+    return "\n".join([summary, "", *tally, "", *tables])
 
 
 def insert_tables(app: Sphinx, page: str, source: list[str]) -> None:
     if MARKER in source[0]:
-        source[0] = source[0].replace(MARKER, gathered(Path(app.srcdir) / "chapters"))
+        verdicts = all_verdicts(Path(app.srcdir, "chapters"))
+        source[0] = source[0].replace(MARKER, verdicts)
         app.env.note_reread()
 
 
@@ -69,7 +85,8 @@ def mark_verdicts(app: Sphinx, tree: nodes.document, page: str) -> None:
         if head[-1].astext() == "Verdict":
             table["classes"].append("dcx-verdicts")
             for row in rows:
-                row[-1]["classes"].append(f"dcx-{kind_of(row[-1].astext())}")
+                verdict = row[-1]
+                verdict["classes"].append(f"dcx-{kind_of(verdict.astext())}")
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

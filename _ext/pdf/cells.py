@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Tag
 from docutils import nodes
-from print_frames import from_html
 
-EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
+from _ext.pdf.dataframes import from_html
+from _ext.pdf.markup import NO_BREAK_SPACE, insert_after
+
+EQUALS = f"{NO_BREAK_SPACE}={NO_BREAK_SPACE}"
 
 
 def drop_folded_code(tree: nodes.document) -> None:
@@ -28,21 +30,24 @@ def prefer_tables(tree: nodes.document) -> None:
             bundle.parent.replace(bundle, from_html(html))
 
 
+def slider_note(sliders: list[Tag]) -> nodes.emphasis:
+    settings = [f"{slider['aria-label']}{EQUALS}{slider['aria-valuetext']}" for slider in sliders]
+    controls = "sliders" if len(sliders) > 1 else "a slider"
+    words = f"On the site this figure has {controls}; here {', '.join(settings)}."
+    return nodes.emphasis("", words)
+
+
 def name_slider_settings(tree: nodes.document) -> None:
     for bundle, html in html_outputs(tree):
-        if sliders := html.select("input[type=range]"):
-            settings = ", ".join(
-                EQUALS.join([s["aria-label"], s["aria-valuetext"]]) for s in sliders
-            )
-            controls = "sliders" if len(sliders) > 1 else "a slider"
-            words = f"On the site this figure has {controls}; here {settings}."
-            if isinstance(bundle.parent, nodes.figure):
-                bundle.parent.next_node(nodes.caption).extend(
-                    [nodes.Text(" "), nodes.emphasis("", words)]
-                )
-            else:
-                note = nodes.paragraph("", "", nodes.emphasis("", words))
-                bundle.parent.insert(bundle.parent.index(bundle) + 1, note)
+        sliders = html.select("input[type=range]")
+        if not sliders:
+            continue
+        note = slider_note(sliders)
+        if isinstance(bundle.parent, nodes.figure):
+            caption = bundle.parent.next_node(nodes.caption)
+            caption.extend([nodes.Text(" "), note])
+        else:
+            insert_after(bundle, nodes.paragraph("", "", note))
 
 
 def leave_outputs_plain(tree: nodes.document) -> None:

@@ -23,14 +23,17 @@ def jump(anchor: str, words: str) -> nodes.raw:
 def fold_solutions(tree: nodes.document) -> None:
     exercises = {exercise["label"]: exercise for exercise in tree.findall(is_exercise_node)}
     for solution in list(tree.findall(solution_node)):
-        label, (title, *body) = solution["target_label"], solution.children
+        label = solution["target_label"]
+        title, *body = solution.children
         # A link in the title would take the click that is meant to open the solution.
         for link in list(title.findall(nodes.reference)):
             link.parent.replace(link, link.children)
-        parts = fold("dcx-solution", title.children, [*body, jump(label, "Back to the exercise")])
-        anchors = [f"solution-{label}", *solution["ids"]]
-        solution.parent.replace(solution, nodes.container("", *parts, ids=anchors))
-        exercises[label] += jump(anchors[0], "Go to the solution")
+        body.append(jump(label, "Back to the exercise"))
+        parts = fold("dcx-solution", title.children, body)
+        anchor = f"solution-{label}"
+        folded = nodes.container("", *parts, ids=[anchor, *solution["ids"]])
+        solution.parent.replace(solution, folded)
+        exercises[label].append(jump(anchor, "Go to the solution"))
 
 
 def has_folded_code(node: nodes.Node | None) -> bool:
@@ -39,11 +42,12 @@ def has_folded_code(node: nodes.Node | None) -> bool:
 
 def fold_code(tree: nodes.document) -> None:
     """Put the control under what the code made. Folded cells in a row share one control."""
-    code = []
+    code: list[nodes.Node] = []
     for cell in list(tree.findall(has_folded_code)):
-        bar, *outputs = cell.children
-        code += bar.children
-        if not outputs and has_folded_code(cell.next_node(descend=False, siblings=True)):
+        cell_input, *outputs = cell.children
+        code += cell_input.children
+        next_cell = cell.next_node(descend=False, siblings=True)
+        if not outputs and has_folded_code(next_cell):
             cell.parent.remove(cell)
             continue
         title = "Code" if outputs else "Set-up code"

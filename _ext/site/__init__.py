@@ -1,0 +1,1 @@
+"""What the site adds to its theme. Import it as `_ext.site`: Python has a `site` of its own."""
