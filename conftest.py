@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+pytest_plugins = ["_ext.execute.under_nbval"]
+
 # These have make targets of their own, and assignments are tested through the grader.
 collect_ignore = ["chapters/coursework", "tests/benchmarks", "tests/runs", "tests/site"]
 
@@ -11,5 +13,6 @@ os.environ.update(DCX_EFFORT="1", DCX_SEED="0", DCX_STATIC="", DCX_STRICT="", TQ
 
 
 def pytest_runtest_setup(item: pytest.Item) -> None:
-    if (mark := item.get_closest_marker("posix")) and sys.platform == "win32":
+    mark = item.get_closest_marker("posix")
+    if mark and sys.platform == "win32":
         pytest.skip(f"needs POSIX: {mark.kwargs['reason']}")

@@ -76,7 +76,12 @@ def explore(
         if value not in sliders.get(name, []):
             raise ValueError(f"No slider has {name} = {value!r}: take start from the options.")
         places[name] = sliders[name].index(value)
-    return (_Frames if os.environ.get("DCX_STATIC") else _Live)(draw, sliders, alt, places)
+    if not os.environ.get("DCX_STATIC"):
+        return _Live(draw, sliders, alt, places)
+    if os.environ.get("DCX_STRICT"):
+        # One run of a chapter serves the build and the tests, so it tries a reader's widget too.
+        _Live(draw, sliders, alt, places).close()
+    return _Frames(draw, sliders, alt, places)
 
 
 def _is_list(values: Any) -> bool:
