@@ -8,6 +8,9 @@ PYTHONS := 3.11 3.12 3.13 3.14 3.15
 BIN := .venv/bin
 READY := .venv/installed
 SAMPLES := DCX_EFFORT=$(EFFORT) DCX_SEED=$(SEED)
+# A file's tests stay together, as a chapter's cells must, and each worker keeps to one core.
+PYTEST_ON_ALL_CORES := LOKY_MAX_CPU_COUNT=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest \
+  --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder
 # Notebook kernels are found on the PATH.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
@@ -26,15 +29,15 @@ pdf: $(READY)
 	$(BIN)/python -m _ext.pdf.proof _build/pdf/_build/latex _build
 	$(MAKE) book
 
-# A file's tests stay together, as a chapter's cells must, and each worker keeps to one core.
+# A chapter that passes leaves its outputs in _build/results, so `book` and `pdf` need not run it.
 test: $(READY)
-	LOKY_MAX_CPU_COUNT=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile
+	$(PYTEST_ON_ALL_CORES)
 
 test-runs: $(READY)
 	CHAPTERS="$$(echo $(CHAPTERS))" $(BIN)/python -m pytest tests/runs
 
 test-site: book
-	$(BIN)/python -m pytest tests/site
+	$(PYTEST_ON_ALL_CORES) tests/site
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmarks $(PARTS)
