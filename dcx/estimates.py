@@ -26,10 +26,18 @@ def _batch_of_one(rule: Any, X: ArrayLike, y: ArrayLike, classes: ArrayLike | No
     # Another library's pipeline may impute, so NaN is left for it to judge.
     finite = True if is_batched(rule) else "allow-nan"
     points, labels = check_X_y(X, y, dtype=np.float64, ensure_all_finite=finite)
-    names, coded = encode(labels, getattr(last_step(rule), "_fixed_classes", None) or classes)
+    fixed_classes = getattr(last_step(rule), "_fixed_classes", None)
+    names, coded = encode(labels, classes if fixed_classes is None else fixed_classes)
     columns = getattr(X, "columns", None)
     check_precision(points, columns)
-    return Batch(rule, points[None], coded[None], names, classes is not None, columns)
+    return Batch(
+        rule=rule,
+        X=points[None],
+        y=coded[None],
+        classes=names,
+        known_classes=classes is not None,
+        columns=columns,
+    )
 
 
 def resubstitution(
@@ -80,7 +88,8 @@ def cross_validation(
     0.25
     """
     batch = _batch_of_one(rule, X, y, classes)
-    return batch.cross_validation([np.random.default_rng(random_state)], folds).item()
+    rng = np.random.default_rng(random_state)
+    return batch.cross_validation([rng], folds).item()
 
 
 def bootstrap632plus(
@@ -105,7 +114,8 @@ def bootstrap632plus(
     0.0
     """
     batch = _batch_of_one(rule, X, y, classes)
-    return batch.bootstrap632plus([np.random.default_rng(random_state)], resamples).item()
+    rng = np.random.default_rng(random_state)
+    return batch.bootstrap632plus([rng], resamples).item()
 
 
 def bolstered(
@@ -130,4 +140,5 @@ def bolstered(
     0.17
     """
     batch = _batch_of_one(rule, X, y, classes)
-    return batch.bolstered([np.random.default_rng(random_state)], draws).item()
+    rng = np.random.default_rng(random_state)
+    return batch.bolstered([rng], draws).item()

@@ -103,15 +103,18 @@ def test_a_fold_of_one_class_answers_alike_batched_or_refitted(estimate, classes
 
 
 @pytest.mark.parametrize(
-    "rule", [LinearSVM(100), make_pipeline(LinearSVM(100)), KNeighborsClassifier(5)], ids=repr
+    ("rule", "method"),
+    [
+        (LinearSVM(100), "decision_function"),
+        (make_pipeline(LinearSVM(100)), "predict"),
+        (KNeighborsClassifier(5), "predict"),
+    ],
+    ids=repr,
 )
-def test_a_batch_returns_held_out_scores(rule):
-    batch = Batch(rule, X[None], Y[None], np.arange(2), known_classes=False, graded=True)
-    fold, method = np.arange(24) % 4, "predict_proba"
-    if hasattr(rule, "decision_function"):
-        method = "decision_function"
-    expected = cross_val_predict(rule, X, Y, cv=PredefinedSplit(fold), method=method)
-    expected = expected if expected.ndim == 1 else expected[:, 1] - 0.5
+def test_a_batch_returns_held_out_scores_or_the_signs_of_a_refitted_rule(rule, method):
+    batch = Batch(rule=rule, X=X[None], y=Y[None], classes=np.arange(2), known_classes=False)
+    fold = np.arange(24) % 4
+    expected = cross_val_predict(rule, X, 2 * Y - 1, cv=PredefinedSplit(fold), method=method)
     assert batch.held_out(fold)[0] == pytest.approx(expected)
 
 

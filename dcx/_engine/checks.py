@@ -10,9 +10,13 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Seed = int | np.random.Generator | np.random.RandomState | None
 
+SEED_STRIDE = 1_000_003  # how far each step of DCX_SEED moves every seed
+
 
 def _setting(name: str, least: int) -> int:
-    text = os.environ.get(name, "").strip() or str(least)
+    text = os.environ.get(name, "").strip()
+    if not text:
+        return least
     if not text.isdecimal() or int(text) < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {text!r}.")
     return int(text)
@@ -25,14 +29,16 @@ def effort() -> int:
 
 def seed(own: int = 0) -> int:
     """Return a simulation's seed: its `own`, or a far one if ``DCX_SEED`` is 1 or more."""
-    return (own + 1_000_003 * _setting("DCX_SEED", 0)) % 2**32
+    return (own + SEED_STRIDE * _setting("DCX_SEED", 0)) % 2**32
 
 
 def check_positive(name: str, value: Any, *, or_zero: bool = False) -> None:
     """Refuse anything but a finite number above zero."""
-    if not (isinstance(value, Real) and 0 <= float(value) < np.inf and (value or or_zero)):
-        wanted = "zero or a positive" if or_zero else "a positive"
-        raise ValueError(f"{name} must be {wanted} finite number, not {value!r}.")
+    if isinstance(value, Real) and 0 <= float(value) < np.inf:
+        if or_zero or value != 0:
+            return
+    wanted = "zero or a positive" if or_zero else "a positive"
+    raise ValueError(f"{name} must be {wanted} finite number, not {value!r}.")
 
 
 def check_count(name: str, value: Any, *, least: int = 1) -> None:

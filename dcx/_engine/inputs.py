@@ -1,4 +1,8 @@
-"""The one place where a user's X, and the values that go with its rows, are checked."""
+"""Checks of a user's X, and of the values that go with its rows, that scikit-learn does not make.
+
+They look for rows out of order, missing labels, numbers that floating point cannot hold, and
+columns that only restate the class. Each caller checks shapes and types for itself.
+"""
 
 import warnings
 from typing import Any
@@ -22,7 +26,8 @@ def check_rows(X: Any, **per_row: Any) -> None:
             continue
         if isinstance(X, pd.DataFrame) and isinstance(values, pd.Series | pd.DataFrame):
             _check_order(X.index, name, values.index)
-        if (missing := np.atleast_1d(pd.isna(np.asarray(values, dtype=object)))).any():
+        missing = np.atleast_1d(pd.isna(np.asarray(values, dtype=object)))
+        if missing.any():
             raise ValueError(
                 f"{name} is missing for {missing.sum()} sample(s), first at position "
                 f"{missing.argmax()}: fill in the values or drop those samples."
@@ -32,8 +37,11 @@ def check_rows(X: Any, **per_row: Any) -> None:
 def _check_order(rows: pd.Index, name: str, ids: pd.Index) -> None:
     shared = set(rows) & set(ids)
     # Numbers that overlap only in part may be mere positions, but text is always an id.
-    if shared == set(rows) or any(isinstance(sample, str) for sample in shared):
-        if any(a != b and (a in shared or b in shared) for a, b in zip(rows, ids, strict=False)):
+    are_ids = shared == set(rows) or any(isinstance(sample, str) for sample in shared)
+    if not are_ids:
+        return
+    for in_X, in_values in zip(rows, ids, strict=False):
+        if in_X != in_values and (in_X in shared or in_values in shared):
             raise ValueError(
                 f"X and {name} list the same samples in different orders. Pass "
                 f"{name}.loc[X.index] to match by id, or {name}.to_numpy() to match by position."
@@ -42,15 +50,20 @@ def _check_order(rows: pd.Index, name: str, ids: pd.Index) -> None:
 
 def check_precision(X: Array, columns: Any = None) -> None:
     """Say so if floating point cannot do justice to the numbers in X (samples, variables)."""
-    low, high = np.fmin.reduce(X), np.fmax.reduce(X)
-    size, spread = np.fmax(-low, high), high / 2 - low / 2
+    low = np.fmin.reduce(X)
+    high = np.fmax.reduce(X)
+    size = np.fmax(-low, high)
+    spread = high / 2 - low / 2  # halved first, or the difference could overflow
     names = np.arange(X.shape[1]) if columns is None else columns
-    if (size > LARGEST).any() or 0 < np.fmax.reduce(spread) < 1 / LARGEST:
+    too_large = (size > LARGEST).any()
+    too_small = 0 < np.fmax.reduce(spread) < 1 / LARGEST
+    if too_large or too_small:
         raise ValueError(
             f"Column {names.tolist()[np.nanargmax(size)]!r} of X reaches {np.nanmax(size):.2g}, "
             "where sums of squares run out of precision: change its units."
         )
-    if (faint := (spread > 0) & (spread < FINEST * size)).any():
+    faint = (spread > 0) & (spread < FINEST * size)
+    if faint.any():
         warnings.warn(
             f"Column {names[faint].tolist()[0]!r} of X varies only in its last digits, where "
             "precision runs out: subtract its offset, or drop it if it should be constant.",
@@ -60,8 +73,13 @@ def check_precision(X: Array, columns: Any = None) -> None:
 
 def recodings(X: Any, y: Any) -> Array:
     """For each column, whether it differs between the classes and never within one."""
-    values, labels = np.asarray(X), np.asarray(y)
+    values = np.asarray(X)
+    labels = np.asarray(y)
     classes = [values[labels == name] for name in pd.unique(labels)]
-    low, high = (np.array([end.reduce(rows) for rows in classes]) for end in (np.fmin, np.fmax))
-    steady = (low == high).all(axis=0) & (low != low[0]).any(axis=0)
-    return steady & (np.isfinite(values).sum(axis=0) > len(classes))
+    low = np.array([np.fmin.reduce(rows) for rows in classes])  # (classes, variables)
+    high = np.array([np.fmax.reduce(rows) for rows in classes])
+    constant_within = (low == high).all(axis=0)
+    differs_between = (low != low[0]).any(axis=0)
+    # With one value for each class, any column would be constant within them.
+    repeated = np.isfinite(values).sum(axis=0) > len(classes)
+    return constant_within & differs_between & repeated

@@ -25,5 +25,6 @@ class _NotebookLine(TextIOBase):
 
 
 def progress_bar(total: int, unit: str) -> tqdm:
+    """A bar that appears once the work has taken a second."""
     file = _NotebookLine() if "ipykernel" in sys.modules else None
     return tqdm(total=total, unit=f" {unit}", delay=1, leave=False, file=file)

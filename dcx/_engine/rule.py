@@ -68,10 +68,12 @@ class Rule(ClassifierMixin, BaseEstimator):
         check_rows(X, y=y)
         points, labels = validate_data(self, X, y, dtype=np.float64)
         check_precision(points, getattr(X, "columns", None))
-        names, coded = encode(labels, self._fixed_classes or classes)
+        if self._fixed_classes is not None:
+            classes = self._fixed_classes
+        names, coded = encode(labels, classes)
         self._check(*points.shape)
-        everything = np.ones((1, 1, len(coded)), dtype=np.int32)
-        self._state = self._train(packed(points[None]), coded[None], everything)
+        counts = np.ones((1, 1, len(coded)), dtype=np.int32)
+        self._state = self._train(packed(points[None]), coded[None], counts)
         self.classes_ = names
         return self
 
@@ -79,14 +81,16 @@ class Rule(ClassifierMixin, BaseEstimator):
         return hasattr(self, "classes_")
 
     def _fitted(self) -> list[Any]:
+        """The parts of the state that `fit` left, without their axis of samples."""
         check_is_fitted(self)
         return [part[0] for part in self._state]
 
     def decision_function(self, X: ArrayLike) -> Array:
         """Return a score for each row: positive for the second class."""
         check_is_fitted(self)
-        queries = packed(validate_data(self, X, dtype=np.float64, reset=False)[None])
-        return self._score(self._state, queries, np.zeros(queries.shape[:2], dtype=np.int64))[0]
+        points = validate_data(self, X, dtype=np.float64, reset=False)
+        fold = np.zeros((1, len(points)), dtype=np.int64)
+        return self._score(self._state, packed(points[None]), fold)[0]
 
     def predict(self, X: ArrayLike) -> Array:
         """Return a label for each row."""
@@ -111,10 +115,12 @@ def is_batched(rule: Any) -> bool:
 
 
 def last_step(rule: Any) -> Any:
+    """The classifier at the end of a pipeline, or the rule itself if it is not a pipeline."""
     return last_step(rule[-1]) if isinstance(rule, Pipeline) else rule
 
 
 def check_rule(rule: Any) -> None:
+    """Refuse anything but an instance of a classifier."""
     if isinstance(rule, type) or not (hasattr(rule, "fit") and hasattr(rule, "predict")):
         raise TypeError(f"{rule!r} is not a classifier: pass an instance, such as KNN(3).")
     last = last_step(rule)
@@ -126,16 +132,22 @@ def check_rule(rule: Any) -> None:
 def lone_class(y: Array, counts: Array) -> Array:
     """For each fold: +1 if it holds only class 1, -1 if only class 0, otherwise 0."""
     ones = np.einsum("sfn,sn->sf", counts, y)
-    return (ones > 0).astype(int) - (ones < counts.sum(axis=2))
+    has_ones = ones > 0
+    has_zeros = ones < counts.sum(axis=2)
+    return has_ones.astype(int) - has_zeros.astype(int)
 
 
-def answering(part: Array, fold: Array) -> Array:
-    """Each query's share of a (samples, folds, …) array; a lone fold is left to broadcast."""
-    return part if part.shape[1] == 1 else part[np.arange(len(fold))[:, None], fold]
+def for_each_query(part: Array, fold: Array) -> Array:
+    """Pick each query's fold from a (samples, folds, …) array; a lone fold is left to broadcast."""
+    if part.shape[1] == 1:
+        return part
+    samples = np.arange(len(fold))[:, None]
+    return part[samples, fold]
 
 
 def in_sorted_order(X: Array, y: Array, counts: Array) -> tuple[Array, Array, Array]:
     """Sort each sample's rows, for a method whose path would otherwise depend on their order."""
     order = np.lexsort([y, *X.transpose(2, 0, 1)])
-    rows = np.arange(len(X))[:, None], order
-    return X[rows], y[rows], packed(np.take_along_axis(counts, order[:, None], axis=2), np.int32)
+    samples = np.arange(len(X))[:, None]
+    sorted_counts = np.take_along_axis(counts, order[:, None], axis=2)
+    return X[samples, order], y[samples, order], packed(sorted_counts, np.int32)

@@ -23,7 +23,8 @@ def as_grid(H: ArrayLike) -> Array:
         raise ValueError(f"The grid is empty: give an array of 0s and 1s, not {H!r}.")
     strays = grid[(grid != 0) & (grid != 1)].tolist()
     if strays:
-        found = "NaN" if strays[0] != strays[0] else repr(strays[0])
+        stray = strays[0]
+        found = "NaN" if stray != stray else repr(stray)  # only NaN differs from itself
         raise ValueError(f"A grid holds only the labels 0 and 1, but this one has {found}.")
     return grid.astype(int)
 
@@ -39,7 +40,8 @@ def as_shape(shape: Sequence[int]) -> Shape:
 
 def boxes(shape: Shape) -> Iterator[Box]:
     """Every axis-parallel box of whole cells."""
-    return product(*(combinations(range(side + 1), 2) for side in shape))
+    spans = [combinations(range(side + 1), 2) for side in shape]
+    return product(*spans)
 
 
 def box_count(shape: Shape) -> int:
@@ -64,14 +66,24 @@ def with_side(shape: Shape, axis: int, side: int) -> Shape:
 
 def box_shapes(shape: Shape) -> Iterator[Shape]:
     """Every shape that a box can have, each after all the shapes that fit inside it."""
-    return product(*(range(1, side + 1) for side in shape))
+    lengths = [range(1, side + 1) for side in shape]
+    return product(*lengths)
 
 
 def cuts(shape: Shape) -> Iterator[tuple[int, int]]:
     """Every way to cut a box in two, as (axis, cells below the cut)."""
-    return ((axis, below) for axis, side in enumerate(shape) for below in range(1, side))
+    for axis, side in enumerate(shape):
+        for below in range(1, side):
+            yield axis, below
 
 
 def decode(codes: Array, shape: Shape) -> Array:
     """Turn integers into grids: bit i is the label of cell i in row order."""
-    return (codes[:, None] >> np.arange(prod(shape)) & 1).reshape(-1, *shape)
+    bits = (codes[:, None] >> np.arange(prod(shape))) & 1
+    return bits.reshape(-1, *shape)
+
+
+def encode(grids: Array) -> Array:
+    """Turn a stack of grids into the integers that `decode` takes."""
+    bits = grids.reshape(len(grids), -1)
+    return bits @ (1 << np.arange(bits.shape[1]))

@@ -15,7 +15,7 @@ from dcx.grid._tables import splits_table
 
 MAX_CELLS = {"splits": 27, "traces": 12}
 MAX_LISTED_CELLS = 16
-BLOCK = 2**14
+BLOCK = 2**14  # grids that are counted together
 
 
 def all_grids(shape: Sequence[int] = (3, 3)) -> Array:
@@ -48,7 +48,8 @@ def table(shape: Shape, count: str) -> Array:
 
 @lru_cache(maxsize=4)
 def _traces_table(shape: Shape) -> Array:
-    return np.array([0, *(complexity(grid, "traces") for grid in all_grids(shape)), 0])
+    traces = [complexity(grid, "traces") for grid in all_grids(shape)]
+    return np.array([0, *traces, 0])
 
 
 @lru_cache(maxsize=4)
@@ -56,8 +57,8 @@ def _block_counts(shape: Shape, count: str) -> Array:
     """Grids by (block of codes, complexity); blocks spare a 1 GB copy of the table."""
     values = table(shape, count)
     levels = int(values.max()) + 1
-    starts = range(0, len(values), BLOCK)
-    return np.array([np.bincount(values[at : at + BLOCK], minlength=levels) for at in starts])
+    blocks = [values[start : start + BLOCK] for start in range(0, len(values), BLOCK)]
+    return np.array([np.bincount(block, minlength=levels) for block in blocks])
 
 
 def census(shape: Sequence[int] = (3, 3), count: str = "splits") -> pd.Series:
@@ -70,7 +71,8 @@ def census(shape: Sequence[int] = (3, 3), count: str = "splits") -> pd.Series:
     >>> census((2, 2)).to_dict()
     {0: 2, 1: 4, 2: 8, 3: 2}
     """
-    grids = pd.Series(_block_counts(as_shape(shape), count).sum(axis=0), name="grids")
+    by_block = _block_counts(as_shape(shape), count)
+    grids = pd.Series(by_block.sum(axis=0), name="grids")
     return grids[grids > 0].rename_axis(count)
 
 
@@ -96,12 +98,16 @@ def draw_grids(
     if complexity not in possible:
         raise ValueError(f"No {shape} grid has {complexity} {count}. Choose from {possible}.")
     values = table(shape, count)
-    before = np.cumsum([0, *_block_counts(shape, count)[:, complexity]])
+    # Draw each grid's rank among those of its complexity, then look for it in its block alone.
+    in_block = _block_counts(shape, count)[:, complexity]
+    before_block = np.cumsum([0, *in_block])
+    ranks = np.random.default_rng(random_state).integers(in_block.sum(), size=size)
     codes = []
-    for rank in np.random.default_rng(random_state).integers(before[-1], size=size):
-        block = np.searchsorted(before, rank, side="right") - 1
-        matches = np.flatnonzero(values[block * BLOCK : (block + 1) * BLOCK] == complexity)
-        codes.append(block * BLOCK + matches[rank - before[block]])
+    for rank in ranks:
+        block = np.searchsorted(before_block, rank, side="right") - 1
+        start = block * BLOCK
+        matches = np.flatnonzero(values[start : start + BLOCK] == complexity)
+        codes.append(start + matches[rank - before_block[block]])
     return decode(np.array(codes), shape)
 
 

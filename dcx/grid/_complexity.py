@@ -50,7 +50,8 @@ def complexity(H: ArrayLike, count: str = "splits") -> int:
     grid = as_grid(H)
     check_request(grid.shape, count)
     if count == "splits":
-        return int(_splits.split_costs(grid)[grid.shape].item())
+        costs = _splits.split_costs(grid)
+        return int(costs[grid.shape].item())
     # Equivalent grids share one solve, which makes a census five times quicker.
     if grid.ndim <= 3:
         grid = equivalents(grid)[0]
@@ -59,7 +60,9 @@ def complexity(H: ArrayLike, count: str = "splits") -> int:
 
 @lru_cache(maxsize=4096)
 def _trace_count(shape: Shape, cells: tuple[int, ...]) -> int:
-    return len(list(_traces.trace_tree(np.reshape(cells, shape)).walk())) - 1
+    tree = _traces.trace_tree(np.reshape(cells, shape))
+    nodes = list(tree.walk())
+    return len(nodes) - 1  # every node but the root has one condition
 
 
 def minimal_tree(H: ArrayLike, count: str = "splits") -> Node:

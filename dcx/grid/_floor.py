@@ -1,7 +1,6 @@
 """The best rule there is for someone who knows the model but not the grid's labels."""
 
 from collections.abc import Sequence
-from functools import reduce
 from math import prod
 from typing import Any, NamedTuple
 
@@ -11,15 +10,17 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from dcx._engine.checks import Array, Seed, check_count, check_positive
-from dcx._engine.rule import Rule, State, answering, packed
+from dcx._engine.rule import Rule, State, for_each_query, packed
 from dcx._engine.truth import as_zeros_and_ones
-from dcx.grid._cells import as_shape
+from dcx.grid._cells import as_shape, encode
 from dcx.grid._census import all_grids, as_prior, table
 from dcx.grid._gibbs import chain, neighbours
 from dcx.grid._model import GridModel, axis_shares
 
-MOST_LISTED, MOST_CELLS = 9, 1000
+MOST_LISTED = 9  # cells; past this, grids are drawn
+MOST_CELLS = 1000
 SWEEPS = 400
+TIE = 1e-12  # a smaller score is rounding error
 PRECISION = 0.002  # of an error that is integrated over quasi-random points
 
 
@@ -55,8 +56,8 @@ class Floor(Rule):
     10
     """
 
-    _fixed_classes, _unanimous = (0, 1), False
-    shape: Sequence[int] = (3, 3)  # for a floor that was pickled without one
+    _fixed_classes = (0, 1)
+    _unanimous = False
 
     def __init__(
         self,
@@ -76,25 +77,29 @@ class Floor(Rule):
     @property
     def grids_(self) -> Array:
         """The grids that are averaged: ``all_grids(shape)``, or the draws in their order."""
-        drawn = self._fitted()[2:]
-        return drawn[0].reshape(-1, *self.shape).astype(int) if drawn else all_grids(self.shape)
+        _, _, *draws = self._fitted()
+        if not draws:
+            return all_grids(self.shape)
+        return draws[0].reshape(-1, *self.shape).astype(int)
 
     @property
     def posterior_(self) -> Array:
         """The probability of each of `grids_` given the sample; equal, for draws."""
-        return self._fitted()[0][0]
+        posterior, *_ = self._fitted()
+        return posterior[0]
 
     @property
     def cell_posterior_(self) -> Array:
         """The probability that each cell is labelled 1, in the grid's shape."""
-        return (1 + self._fitted()[1][0].reshape(self.shape)) / 2
+        _, mean_sign, *_ = self._fitted()
+        return (1 + mean_sign[0].reshape(self.shape)) / 2
 
     def complexity_posterior(self, count: str = "splits") -> pd.Series:
         """Return the probability of each complexity given the sample, within a census's limits."""
-        counts, cells = table(as_shape(self.shape), count), prod(self.shape)
-        codes = self.grids_.reshape(-1, cells) @ (1 << np.arange(cells))
-        levels = pd.Index(counts[codes].astype(int), name=count)
-        return pd.Series(self.posterior_, levels, name="probability").groupby(count).sum()
+        complexities = table(as_shape(self.shape), count)[encode(self.grids_)]
+        levels = pd.Index(complexities.astype(int), name=count)
+        probability = pd.Series(self.posterior_, index=levels, name="probability")
+        return probability.groupby(count).sum()
 
     def error_of(self, classifier: Any) -> ErrorEstimate:
         """Estimate the true error of a fitted classifier that predicts 0 and 1.
@@ -102,17 +107,22 @@ class Floor(Rule):
         Its error on each grid is weighed by that grid's posterior. The interval is the central
         95%, stretched to hold the mean and by 0.002 for the error of integration.
         """
-        grids = self.grids_.reshape(-1, prod(self.shape))
-        points = np.split(GridModel(self.grids_[0], self.sigma)._even_points(15), 4)
-        masses = np.zeros((2, grids.shape[1]))  # of each cell, on each side of the boundary
-        for X in points:
-            said = as_zeros_and_ones(np.ravel(classifier.predict(X)))
-            masses += np.array([1 - said, said]) @ self._cell_shares(X[None])[0]
-        errors = (grids @ masses[0] + (1 - grids) @ masses[1]) / masses.sum()
+        errors = self._error_on_each_grid(classifier)
         mean = float(self.posterior_ @ errors)
         ends = np.quantile(errors, [0.025, 0.975], weights=self.posterior_, method="inverted_cdf")
-        low, high = min(mean, float(ends[0])) - PRECISION, max(mean, float(ends[1])) + PRECISION
-        return ErrorEstimate(mean, max(low, 0.0), min(high, 1.0))
+        low = min(mean, float(ends[0])) - PRECISION
+        high = max(mean, float(ends[1])) + PRECISION
+        return ErrorEstimate(mean=mean, low=max(low, 0.0), high=min(high, 1.0))
+
+    def _error_on_each_grid(self, classifier: Any) -> Array:
+        grids = self.grids_.reshape(-1, prod(self.shape))
+        model = GridModel(self.grids_[0], self.sigma)  # every grid has the same distribution of X
+        points = model._even_points(log2_count=15)
+        masses = np.zeros((2, grids.shape[1]))  # of each cell, where 0 and where 1 is predicted
+        for X in np.split(points, 4):
+            predicted = as_zeros_and_ones(np.ravel(classifier.predict(X)))
+            masses += np.array([1 - predicted, predicted]) @ self._cell_shares(X[None])[0]
+        return (grids @ masses[0] + (1 - grids) @ masses[1]) / masses.sum()
 
     def _check(self, n: int, variables: int) -> None:
         if self.sigma is not None:
@@ -139,40 +149,57 @@ class Floor(Rule):
         return self.sweeps is not None or prod(self.shape) > MOST_LISTED
 
     def _cell_shares(self, X: Array) -> Array:
-        axes = axis_shares(X.reshape(-1, X.shape[2]), tuple(self.shape), self.sigma)
-        shares = reduce(lambda a, b: (a[:, None] * b).reshape(-1, b.shape[1]), axes)
-        return shares.T.reshape(*X.shape[:2], -1)
+        """The probability that each point came from each cell, shape (samples, n, cells)."""
+        samples, n, variables = X.shape
+        points = X.reshape(-1, variables)
+        shares, *other_axes = axis_shares(points, tuple(self.shape), self.sigma)
+        for along_axis in other_axes:
+            shares = (shares[:, None] * along_axis).reshape(-1, len(points))
+        return shares.T.reshape(samples, n, -1)
 
     def _train(self, X: Array, y: Array, counts: Array) -> State:
-        return (self._draw if self._sampled else self._weigh)(self._cell_shares(X), y, counts)
+        """Return the grids' posterior, each cell's mean label on a scale of ±1, and any draws."""
+        shares = self._cell_shares(X)
+        if self._sampled:
+            return self._draw(shares, y, counts)
+        return self._weigh(shares, y, counts)
 
     def _weigh(self, shares: Array, y: Array, counts: Array) -> State:
-        ones = all_grids(self.shape).reshape(-1, shares.shape[2]).astype(float)
-        prior = as_prior(np.ones(len(ones)) if self.prior is None else self.prior, len(ones))
-        possible = ones[prior > 0]
-        by_label = np.concatenate([shares * (1 - y[..., None]), shares * y[..., None]], axis=2)
-        likelihood = by_label @ np.hstack([1 - possible, possible]).T
+        grids = all_grids(self.shape).reshape(-1, shares.shape[2]).astype(float)
+        weights = np.ones(len(grids)) if self.prior is None else self.prior
+        prior = as_prior(weights, len(grids))
+        possible = prior > 0
+
+        labels = y[..., None]
+        shares_by_label = np.concatenate([shares * (1 - labels), shares * labels], axis=2)
+        cells_by_label = np.hstack([1 - grids[possible], grids[possible]])
+        likelihood = shares_by_label @ cells_by_label.T  # (samples, n, possible grids)
         # A sample that no grid could have made goes to the grids that it contradicts least.
-        evidence = counts @ np.log(np.maximum(likelihood, np.finfo(float).tiny))
-        posterior = np.zeros((*evidence.shape[:2], len(ones)))
-        posterior[..., prior > 0] = softmax(evidence + np.log(prior[prior > 0]), axis=2)
-        return posterior, posterior @ (2 * ones - 1)
+        log_likelihood = counts @ np.log(np.maximum(likelihood, np.finfo(float).tiny))
+
+        posterior = np.zeros((*counts.shape[:2], len(grids)))
+        posterior[..., possible] = softmax(log_likelihood + np.log(prior[possible]), axis=2)
+        mean_sign = posterior @ (2 * grids - 1)
+        return posterior, mean_sign
 
     def _draw(self, shares: Array, y: Array, counts: Array) -> State:
-        kept, cells = self.sweeps or SWEEPS, shares.shape[2]
-        uniform = np.random.default_rng(self.random_state).random((3, kept + kept // 10, cells))
+        samples, folds, n = counts.shape
+        cells = shares.shape[2]
+        kept = SWEEPS if self.sweeps is None else self.sweeps
+        burn_in = kept // 10
+        uniform = np.random.default_rng(self.random_state).random((3, burn_in + kept, cells))
         partners = neighbours(tuple(self.shape), uniform[2])
-        leaning = np.empty((*counts.shape[:2], cells))
-        for sample, fold in np.ndindex(*counts.shape[:2]):
-            rows = np.repeat(np.arange(y.shape[1]), counts[sample, fold])
-            grids, chances = chain(
-                packed(shares[sample, rows].T), y[sample, rows], partners, uniform
-            )
-            leaning[sample, fold] = 2 * chances[-kept:].mean(axis=0) - 1
+        mean_sign = np.empty((samples, folds, cells))
+        for sample, fold in np.ndindex(samples, folds):
+            rows = np.repeat(np.arange(n), counts[sample, fold])
+            fold_shares = packed(shares[sample, rows].T)
+            grids, chances = chain(fold_shares, y[sample, rows], partners, uniform[:2])
+            mean_sign[sample, fold] = 2 * chances[burn_in:].mean(axis=0) - 1
         # Only a batch of one is ever asked for its draws.
-        return np.full((1, 1, kept), 1 / kept), leaning, grids[None, -kept:]
+        posterior = np.full((1, 1, kept), 1 / kept)
+        return posterior, mean_sign, grids[None, burn_in:]
 
     def _score(self, state: State, queries: Array, fold: Array) -> Array:
-        leaning = answering(state[1], fold)
-        score = (self._cell_shares(queries) * leaning).sum(axis=2)
-        return np.where(np.abs(score) < 1e-12, 0, score)
+        _, mean_sign, *_ = state
+        score = (self._cell_shares(queries) * for_each_query(mean_sign, fold)).sum(axis=2)
+        return np.where(np.abs(score) < TIE, 0, score)

@@ -1,6 +1,5 @@
 """The distribution of features and labels that a labelled grid defines."""
 
-from functools import reduce
 from math import prod
 from typing import Any
 
@@ -15,7 +14,8 @@ from dcx._engine.truth import fresh_points, true_error
 from dcx.grid._cells import Shape, as_grid
 
 MAX_PIXELS = 2**24
-PIXELS_PER_SIGMA = {1: 200, 2: 32, 3: 8}
+PIXELS_PER_SIGMA = {1: 200, 2: 32, 3: 8}  # by the number of variables
+BLOCK_VALUES = 2**20  # points times cells, in the posteriors that are computed together
 
 
 def centres(side: int) -> Array:
@@ -27,13 +27,15 @@ def axis_shares(X: Array, shape: Shape, sigma: float | None) -> list[Array]:
     shares = []
     for x, side in zip(X.T, shape, strict=True):
         if sigma is None:
-            shares.append(np.eye(side)[:, np.clip(x * side, 0, side - 1).astype(int)])
+            nearest = np.clip(x * side, 0, side - 1).astype(int)
+            share = np.eye(side)[:, nearest]
         else:
             share = ((centres(side)[:, None] - x) / sigma) ** 2
             share -= share.min(axis=0)
             share *= -0.5  # in place: new arrays would cost more than the exponential does
-            share = np.exp(share, out=share)
-            shares.append(np.divide(share, share.sum(axis=0), out=share))
+            np.exp(share, out=share)
+            share /= share.sum(axis=0)
+        shares.append(share)  # (side, points)
     return shares
 
 
@@ -68,12 +70,14 @@ class GridModel:
     def sample(self, n: int, random_state: Seed = None) -> tuple[Array, Array]:
         """Draw n points: features of shape (n, variables) and 0/1 labels of shape (n,)."""
         check_count("n", n)
-        return self._from_uniform(np.random.default_rng(random_state).random((n, self.H.ndim + 2)))
+        uniform = np.random.default_rng(random_state).random((n, self.H.ndim + 2))
+        return self._from_uniform(uniform)
 
     def _from_uniform(self, uniform: Array) -> tuple[Array, Array]:
         """Map points of the unit cube to the model: a cell, a direction and (balls) a radius."""
         cell = (uniform[..., 0] * self.H.size).astype(int)
-        middles = (np.indices(self.H.shape).reshape(self.H.ndim, -1).T + 0.5) / self.H.shape
+        places = np.indices(self.H.shape).reshape(self.H.ndim, -1).T  # (cells, variables)
+        middles = (places + 0.5) / self.H.shape
         # The tiny shift keeps quasi-random points off 0 and ½, whose normals are infinite and 0.
         noise = ndtri(np.abs(uniform[..., 1:-1] - 2.0**-54))
         if self.sigma is None:
@@ -81,16 +85,18 @@ class GridModel:
             noise *= radius / np.linalg.norm(noise, axis=-1, keepdims=True)
         else:
             noise *= self.sigma
-        return middles.take(cell, axis=0) + noise, self.H.ravel()[cell]
+        X = middles.take(cell, axis=0) + noise
+        y = self.H.ravel()[cell]
+        return X, y
 
     def posterior(self, X: ArrayLike) -> Array:
         """Return P(Y = 1 | x) for each row; between the balls, the nearest cell's label."""
         points = check_array(X, dtype=float, input_name="X")
         if points.shape[1] != self.H.ndim:
             raise ValueError(f"X has {points.shape[1]} columns; this grid needs {self.H.ndim}.")
-        rows = max(1, 2**20 // self.H.size)
-        blocks = range(0, len(points), rows)
-        return np.concatenate([self._posterior(points[at : at + rows]) for at in blocks])
+        rows = max(1, BLOCK_VALUES // self.H.size)
+        blocks = [points[start : start + rows] for start in range(0, len(points), rows)]
+        return np.concatenate([self._posterior(block) for block in blocks])
 
     def _posterior(self, X: Array) -> Array:
         first, *others = axis_shares(X, self.H.shape, self.sigma)
@@ -116,10 +122,12 @@ class GridModel:
             per_sigma = PIXELS_PER_SIGMA[self.H.ndim]
             masses = [_pixel_masses(side, self.sigma, per_sigma) for side in self.H.shape]
             if prod(mass.shape[1] for mass in masses) <= MAX_PIXELS:
-                signed = (2.0 * self.H - 1) / self.H.size
-                surplus = reduce(lambda a, b: np.tensordot(a, b, axes=(0, 0)), masses, signed)
+                # Class 1's mass less class 0's: by cell at first, then by pixel, axis by axis.
+                surplus = (2.0 * self.H - 1) / self.H.size
+                for mass in masses:
+                    surplus = np.tensordot(surplus, mass, axes=(0, 0))
                 return max(0.0, float(1 - np.abs(surplus).sum()) / 2)
-        posterior = self.posterior(self._even_points(20))
+        posterior = self.posterior(self._even_points(log2_count=20))
         return float(np.minimum(posterior, 1 - posterior).mean())
 
     def face_error(self) -> float:
@@ -141,12 +149,12 @@ class GridModel:
         own samples, here and in a study; the other methods still describe the grid's mixture.
         """
         if type(self).sample is GridModel.sample:
-            X = self._even_points(17 if self.H.ndim <= 3 else 19)
+            X = self._even_points(log2_count=17 if self.H.ndim <= 3 else 19)
             chance = self.posterior(X)
         else:
-            X, chance = fresh_points(self, 2**20, 0)
-        said = np.concatenate([classifier.predict(part) for part in np.split(X, 16)])
-        return float(true_error(said.ravel(), chance))
+            X, chance = fresh_points(self, n=2**20, random_state=0)
+        predicted = np.concatenate([classifier.predict(part) for part in np.split(X, 16)])
+        return float(true_error(predicted.ravel(), chance))
 
     @property
     def _posterior_fits_samples(self) -> bool:
@@ -155,7 +163,10 @@ class GridModel:
         return kind.sample is GridModel.sample or kind.posterior is not GridModel.posterior
 
     def _even_points(self, log2_count: int) -> Array:
-        return self._from_uniform(qmc.Sobol(self.H.ndim + 2, rng=0).random_base2(log2_count))[0]
+        """A fixed set of quasi-random points from the distribution of X."""
+        uniform = qmc.Sobol(self.H.ndim + 2, rng=0).random_base2(log2_count)
+        X, _ = self._from_uniform(uniform)
+        return X
 
 
 def _pixel_masses(side: int, sigma: float, per_sigma: int) -> Array:
@@ -163,6 +174,9 @@ def _pixel_masses(side: int, sigma: float, per_sigma: int) -> Array:
     # Pixels are needed only within a few σ of a centre, and must not straddle a cell's border.
     offsets = sigma * np.arange(-4 * per_sigma, 4 * per_sigma + 1) / per_sigma
     near = centres(side)[:, None] + offsets
-    own = np.clip(np.floor(near * side), 0, side - 1) == np.arange(side)[:, None]
-    edges = np.sort([-np.inf, *near[own], *np.arange(1, side) / side, np.inf])
-    return np.diff(ndtr((edges - centres(side)[:, None]) / sigma), axis=1)
+    nearest_cell = np.clip(np.floor(near * side), 0, side - 1)
+    in_own_cell = nearest_cell == np.arange(side)[:, None]
+    borders = np.arange(1, side) / side
+    edges = np.sort([-np.inf, *near[in_own_cell], *borders, np.inf])
+    mass_below = ndtr((edges - centres(side)[:, None]) / sigma)
+    return np.diff(mass_below, axis=1)

@@ -17,11 +17,23 @@ def trace_boxes() -> dict[Box, int]:
     >>> len(trace_boxes())
     215
     """
-    return {
-        box: sum((start > 0) + (stop < 3) for start, stop in box)
-        for box in boxes(SHAPE)
-        if box != whole(SHAPE)
-    }
+    return {box: _conditions(box) for box in boxes(SHAPE) if box != whole(SHAPE)}
+
+
+def _conditions(box: Box) -> int:
+    """How many of a box's faces lie inside the grid."""
+    lower = sum(start > 0 for start, _ in box)
+    upper = sum(stop < side for (_, stop), side in zip(box, SHAPE, strict=True))
+    return lower + upper
+
+
+def _apart(every_box: list[Box]) -> Array:
+    """For each pair of boxes, whether they neither overlap nor share a face."""
+    start, stop = np.array(every_box).transpose(2, 0, 1)
+    overlap = np.minimum(stop[:, None], stop) - np.maximum(start[:, None], start)
+    separated = (overlap < 0).any(axis=2)
+    meet_at_an_edge_at_most = (overlap == 0).sum(axis=2) > 1
+    return separated | meet_at_an_edge_at_most
 
 
 def draw_by_traces(complexity: int, size: int = 1, *, random_state: Seed = None) -> Array:
@@ -44,13 +56,13 @@ def draw_by_traces(complexity: int, size: int = 1, *, random_state: Seed = None)
         raise ValueError(f"{complexity} is past the sampler's limit: ask for 1 to {MAX_REQUEST}.")
     rng = np.random.default_rng(random_state)
     catalogue = trace_boxes()
-    every_box, conditions = list(catalogue), np.array(list(catalogue.values()))
-    start, stop = np.array(every_box).transpose(2, 0, 1)
-    overlap = np.minimum(stop[:, None], stop) - np.maximum(start[:, None], start)
-    apart = (overlap < 0).any(axis=2) | ((overlap == 0).sum(axis=2) > 1)
+    every_box = list(catalogue)
+    conditions = np.array(list(catalogue.values()))
+    apart = _apart(every_box)
 
     def attempt() -> Array | None:
-        grid, allowed = np.zeros(SHAPE, dtype=int), np.ones(len(every_box), dtype=bool)
+        grid = np.zeros(SHAPE, dtype=int)
+        allowed = np.ones(len(every_box), dtype=bool)
         traces = rng.integers(1, complexity + 1)
         ends = np.sort(rng.permutation(complexity - 1)[: traces - 1] + 1)
         for share in np.diff([0, *ends, complexity]):
@@ -64,6 +76,7 @@ def draw_by_traces(complexity: int, size: int = 1, *, random_state: Seed = None)
 
     grids: list[Array] = []
     while len(grids) < size:
-        if (grid := attempt()) is not None:
+        grid = attempt()
+        if grid is not None:
             grids.append(grid)
     return np.array(grids)

@@ -13,18 +13,21 @@ MAX_SIDE = 128
 def split_costs(grid: Array) -> dict[Shape, Array]:
     """Fewest splits for every box: ``costs[shape of the box][its first cell]``."""
     unit = (1,) * grid.ndim
-    ones, costs = {unit: grid}, {unit: np.zeros_like(grid)}
+    ones = {unit: grid}  # how many cells of each box are labelled 1, indexed as the costs are
+    costs = {unit: np.zeros_like(grid)}
     for shape in list(box_shapes(grid.shape))[1:]:
         options = []
         for axis, below in cuts(shape):
             places = grid.shape[axis] - shape[axis] + 1
-            low, high = with_side(shape, axis, below), with_side(shape, axis, shape[axis] - below)
-            at_low = (slice(None),) * axis + (slice(places),)
-            at_high = (slice(None),) * axis + (slice(below, below + places),)
+            low = with_side(shape, axis, below)
+            high = with_side(shape, axis, shape[axis] - below)
+            earlier_axes = (slice(None),) * axis
+            at_low = (*earlier_axes, slice(places))
+            at_high = (*earlier_axes, slice(below, below + places))
             options.append(costs[low][at_low] + costs[high][at_high])
-        ones[shape] = ones[low][at_low] + ones[high][at_high]
+        ones[shape] = ones[low][at_low] + ones[high][at_high]  # any cut would do: this is the last
         mixed = ones[shape] % np.prod(shape) != 0
-        costs[shape] = mixed * (1 + np.min(options, axis=0))
+        costs[shape] = np.where(mixed, 1 + np.min(options, axis=0), 0)
     return costs
 
 
@@ -35,7 +38,8 @@ def split_tree(grid: Array) -> Node:
         return tuple(stop - start for start, stop in box)
 
     def cost(box: Box) -> int:
-        return int(costs[sides(box)][tuple(start for start, _ in box)])
+        first_cell = tuple(start for start, _ in box)
+        return int(costs[sides(box)][first_cell])
 
     def halves(box: Box, axis: int, below: int) -> list[Box]:
         start, stop = box[axis]
@@ -45,9 +49,9 @@ def split_tree(grid: Array) -> Node:
     def grow(box: Box, condition: str) -> Node:
         if cost(box) == 0:
             return Node(box, condition, label=int(grid[cells_of(box)].flat[0]))
-        options = (halves(box, *cut) for cut in cuts(sides(box)))
+        options = [halves(box, axis, below) for axis, below in cuts(sides(box))]
         best = min(options, key=lambda pair: sum(map(cost, pair)))
         children = [grow(half, condition_between(box, half, grid.shape)) for half in best]
         return Node(box, condition, children=tuple(children))
 
-    return grow(whole(grid.shape), "")
+    return grow(whole(grid.shape), condition="")

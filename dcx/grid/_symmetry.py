@@ -25,10 +25,15 @@ def equivalents(H: ArrayLike, *, swap_labels: bool = False) -> Array:
     grid = as_grid(H)
     if grid.ndim > MAX_VARIABLES:
         raise ValueError(f"{grid.ndim} variables is past the limit of {MAX_VARIABLES}: use fewer.")
-    turned = [grid.transpose(order) for order in permutations(range(grid.ndim))]
     flips = list(product([slice(None), slice(None, None, -1)], repeat=grid.ndim))
-    images = np.array([g[flip] for g in turned if g.shape == grid.shape for flip in flips])
-    return np.unique(np.concatenate([images, 1 - images]) if swap_labels else images, axis=0)
+    images = []
+    for order in permutations(range(grid.ndim)):
+        turned = grid.transpose(order)
+        if turned.shape == grid.shape:
+            images += [turned[flip] for flip in flips]
+    if swap_labels:
+        images += [1 - image for image in images]
+    return np.unique(images, axis=0)
 
 
 def equivalence_classes(grids: Iterable[ArrayLike], *, swap_labels: bool = False) -> list[Array]:
@@ -43,5 +48,6 @@ def equivalence_classes(grids: Iterable[ArrayLike], *, swap_labels: bool = False
     classes: dict[object, list[Array]] = {}
     for grid in map(as_grid, grids):
         first = equivalents(grid, swap_labels=swap_labels)[0]
-        classes.setdefault((first.shape, first.tobytes()), []).append(grid)
+        key = (first.shape, first.tobytes())
+        classes.setdefault(key, []).append(grid)
     return [np.array(members) for members in classes.values()]

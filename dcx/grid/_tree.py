@@ -34,14 +34,19 @@ class Node:
             yield from child.walk()
 
     def __str__(self) -> str:
-        line = (self.condition or "root") + ("" if self.label is None else f": {self.label}")
-        below = [f"  {row}" for child in self.children for row in str(child).splitlines()]
-        return "\n".join([line, *below])
+        heading = self.condition if self.condition else "root"
+        if self.label is not None:
+            heading += f": {self.label}"
+        lines = [heading]
+        for child in self.children:
+            lines += [f"  {line}" for line in str(child).splitlines()]
+        return "\n".join(lines)
 
 
 def condition_between(parent: Box, child: Box, shape: Shape) -> str:
     """Name the one half-space that narrows `parent` to `child`."""
     axis = next(axis for axis in range(len(shape)) if parent[axis] != child[axis])
     start, stop = child[axis]
-    sign, border = (">", start) if start != parent[axis][0] else ("<", stop)
-    return f"x{axis + 1} {sign} {Fraction(border, shape[axis])}"
+    if start != parent[axis][0]:
+        return f"x{axis + 1} > {Fraction(start, shape[axis])}"
+    return f"x{axis + 1} < {Fraction(stop, shape[axis])}"

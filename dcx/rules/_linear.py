@@ -4,7 +4,7 @@ import numpy as np
 
 from dcx._engine.checks import Array
 from dcx._engine.compiling import compiled
-from dcx._engine.rule import Rule, State, answering, lone_class, packed
+from dcx._engine.rule import Rule, State, for_each_query, lone_class, packed
 
 
 @compiled(inline="always")
@@ -18,7 +18,10 @@ def dot(a: Array, b: Array) -> float:
 
 @compiled()
 def project_out(vector: Array, basis: Array, rank: int, coordinates: Array) -> float:
-    """Remove the parts of `vector` along the first orthonormal rows; return its squared length."""
+    """Remove the parts of `vector` along the first `rank` orthonormal rows of `basis`.
+
+    Write those parts to `coordinates`, and return the squared length of what is left.
+    """
     for row in range(rank):
         coordinates[row] = dot(vector, basis[row])
         for axis in range(len(vector)):
@@ -38,21 +41,25 @@ class LinearRule(Rule):
     @property
     def coef_(self) -> Array:
         """The hyperplane's normal, shape (1, variables)."""
-        return self._fitted()[0][:, :-1]
+        (planes,) = self._fitted()
+        return planes[:, :-1]
 
     @property
     def intercept_(self) -> Array:
         """The score at the origin, shape (1,)."""
-        return self._fitted()[0][:, -1]
+        (planes,) = self._fitted()
+        return planes[:, -1]
 
     def _train(self, X: Array, y: Array, counts: Array) -> State:
-        planes = self._hyperplanes(X, packed(2 * y - 1), counts)
+        sign = packed(2 * y - 1)
+        planes = self._hyperplanes(X, sign, counts)
         lone = lone_class(y, counts)
         planes[lone != 0] = 0
         planes[..., -1] += lone
         return (planes,)
 
     def _score(self, state: State, queries: Array, fold: Array) -> Array:
-        plane = answering(state[0], fold)
+        (planes,) = state
+        plane = for_each_query(planes, fold)
         score = np.einsum("smv,smv->sm", plane[..., :-1], queries) + plane[..., -1]
         return np.where(np.abs(score) < self._tie, 0.0, score)

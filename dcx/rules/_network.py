@@ -12,7 +12,7 @@ import numpy as np
 from dcx._engine.checks import Array, Seed, check_count, check_positive
 from dcx._engine.compiling import compiled
 from dcx._engine.lanes import SINGLES, every, load, singles, store, where
-from dcx._engine.rule import Rule, State, answering, in_sorted_order, lone_class, packed
+from dcx._engine.rule import Rule, State, for_each_query, in_sorted_order, lone_class, packed
 
 f32 = np.float32
 
@@ -174,7 +174,7 @@ class NeuralNet(Rule):
         return trained.reshape(samples, folds, -1), scales
 
     def _score(self, state: State, queries: Array, fold: Array) -> Array:
-        centre, spread, inner, outer = (answering(part, fold) for part in state)
+        centre, spread, inner, outer = (for_each_query(part, fold) for part in state)
         # Points go on the last axis, along which NumPy is quickest.
         points = np.subtract(queries.mT, centre.mT, order="C") / spread.mT
         scores = np.zeros(fold.shape)

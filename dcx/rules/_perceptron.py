@@ -7,29 +7,38 @@ from dcx._engine.compiling import compiled
 from dcx.rules._linear import LinearRule, dot
 
 
-@compiled()
-def _rosenblatt(signed: Array, counts: Array, epochs: int) -> Array:
-    """`signed` holds each point, with a 1 appended, times its label of ±1."""
-    samples, n, width = signed.shape
-    planes = np.zeros((samples, counts.shape[1], width))
-    for s in range(samples):
-        for f in range(counts.shape[1]):
-            plane, fewest = np.zeros(width), np.inf
-            for _ in range(epochs):
-                for i in range(n):
-                    for _ in range(counts[s, f, i]):
-                        if dot(plane, signed[s, i]) <= 0:
-                            for axis in range(width):
-                                plane[axis] += signed[s, i, axis]
-                mistakes = 0
-                for i in range(n):
-                    mistakes += counts[s, f, i] * (dot(plane, signed[s, i]) <= 0)
-                if mistakes < fewest:
-                    fewest = mistakes
+@compiled(inline="always")
+def _rosenblatt(signed: Array, count: Array, epochs: int, best: Array) -> None:
+    """Write to `best` the hyperplane that ended a pass over one fold with the fewest mistakes."""
+    n, width = signed.shape
+    plane = np.zeros(width)
+    fewest = np.inf
+    for _ in range(epochs):
+        for i in range(n):
+            for _ in range(count[i]):
+                if dot(plane, signed[i]) <= 0:
                     for axis in range(width):
-                        planes[s, f, axis] = plane[axis]
-                if mistakes == 0:
-                    break
+                        plane[axis] += signed[i, axis]
+        mistakes = 0
+        for i in range(n):
+            if dot(plane, signed[i]) <= 0:
+                mistakes += count[i]
+        if mistakes < fewest:
+            fewest = mistakes
+            for axis in range(width):
+                best[axis] = plane[axis]
+        if mistakes == 0:
+            break
+
+
+@compiled()
+def _solve_folds(signed: Array, counts: Array, epochs: int) -> Array:
+    """`signed` holds each point, with a 1 appended, times its label of ±1."""
+    samples, folds, _ = counts.shape
+    planes = np.zeros((samples, folds, signed.shape[2]))
+    for s in range(samples):
+        for f in range(folds):
+            _rosenblatt(signed[s], counts[s, f], epochs, planes[s, f])
     return planes
 
 
@@ -56,4 +65,4 @@ class Perceptron(LinearRule):
 
     def _hyperplanes(self, X: Array, sign: Array, counts: Array) -> Array:
         signed = np.dstack([X, np.ones_like(sign)]) * sign[..., None]
-        return _rosenblatt(signed, counts, int(self.epochs))
+        return _solve_folds(signed, counts, int(self.epochs))

@@ -12,30 +12,44 @@ from dcx._engine.compiling import compiled
 from dcx._engine.rule import Rule, State, in_sorted_order, lone_class, packed
 
 MAX_VALUES = 2**24  # in one sample's design matrix
+MAX_WEIGHTS = 2**26  # in all the fits of a batch
 BLOCK_VALUES = 2**18  # in the design matrices that are solved together
 TIE = 1e-9  # the targets are ±1, so a smaller score is rounding error
+LEAST_PIVOT = 1e-6  # on the diagonal of R; with a smaller one the solution is not unique
+LEAST_SINGULAR = 1e-12  # of the largest singular value; a smaller one counts as zero
+
+ROOT, SCALE = range(2)  # the last axis of `factors`
 
 
 @compiled()
 def _leja_factors(X: Array, counts: Array, degree: int) -> Array:
-    """Roots, and the scales that keep each product within ±1 on its fold's points."""
-    (samples, folds, n), variables = counts.shape, X.shape[2]
-    factors, product = np.zeros((samples, folds, variables, degree, 2)), np.empty(n)
+    """Roots, and the scales that keep each product within ±1 on its fold's points.
+
+    The shape is (samples, folds, variables, degree, 2).
+    """
+    samples, folds, n = counts.shape
+    variables = X.shape[2]
+    factors = np.zeros((samples, folds, variables, degree, 2))
+    product = np.empty(n)
     for s, f, axis in np.ndindex(samples, folds, variables):
-        x, at = X[s, :, axis], -1
+        x = X[s, :, axis]
+        next_root = -1  # the first root is the fold's least value
         for i in range(n):
             product[i] = counts[s, f, i] > 0
-            if product[i] and (at < 0 or x[i] < x[at]):
-                at = i
+            if product[i] and (next_root < 0 or x[i] < x[next_root]):
+                next_root = i
         for j in range(degree):
-            root, peak = x[at], 0.0
+            root = x[next_root]
+            peak = 0.0
             for i in range(n):
                 product[i] *= x[i] - root
                 if abs(product[i]) > peak:
-                    at, peak = i, abs(product[i])
+                    next_root = i
+                    peak = abs(product[i])
             if peak == 0:  # every value is a root already, so the sample needs no higher degree
                 break
-            factors[s, f, axis, j, 0], factors[s, f, axis, j, 1] = root, 1 / peak
+            factors[s, f, axis, j, ROOT] = root
+            factors[s, f, axis, j, SCALE] = 1 / peak
             for i in range(n):
                 product[i] /= peak
     return factors
@@ -43,16 +57,19 @@ def _leja_factors(X: Array, counts: Array, degree: int) -> Array:
 
 @compiled(inline="always")
 def _fill_basis(point: Array, factors: Array, row: Array) -> None:
-    row[0], filled = 1.0, 1
+    """Write to `row` the value at `point` of each of one fold's basis functions."""
+    degree = factors.shape[1]
+    row[0] = 1.0
+    filled = 1
     for axis in range(len(point)):
-        for j in range(factors.shape[1]):
-            factor = (point[axis] - factors[axis, j, 0]) * factors[axis, j, 1]
+        for j in range(degree):
+            factor = (point[axis] - factors[axis, j, ROOT]) * factors[axis, j, SCALE]
             if filled == 1:  # a loop of one turn would cost more than its product
                 row[j + 1] = row[j] * factor
                 continue
             for k in range(j * filled, (j + 1) * filled):
                 row[k + filled] = row[k] * factor
-        filled *= factors.shape[1] + 1
+        filled *= degree + 1
 
 
 @compiled()
@@ -60,12 +77,13 @@ def _systems(X: Array, y: Array, counts: Array, factors: Array, first: int, last
     """For a run of folds, the weighted design matrix with the targets as its last column."""
     width = (factors.shape[3] + 1) ** X.shape[2] + 1
     systems = np.zeros((last - first, X.shape[1], width))
-    for at, i in np.ndindex(systems.shape[:2]):
-        s, f = divmod(first + at, counts.shape[1])
+    for system, i in np.ndindex(systems.shape[:2]):
+        s, f = divmod(first + system, counts.shape[1])
         if counts[s, f, i]:
-            row, weight = systems[at, i], np.sqrt(counts[s, f, i])
+            row = systems[system, i]
             _fill_basis(X[s, i], factors[s, f], row)
             row[-1] = 2 * y[s, i] - 1
+            weight = np.sqrt(counts[s, f, i])
             for k in range(width):
                 row[k] *= weight
     return systems
@@ -73,10 +91,12 @@ def _systems(X: Array, y: Array, counts: Array, factors: Array, first: int, last
 
 @compiled()
 def _evaluate(factors: Array, weights: Array, queries: Array, fold: Array) -> Array:
-    scores, row = np.zeros(fold.shape), np.empty(weights.shape[2])
+    scores = np.zeros(fold.shape)
+    row = np.empty(weights.shape[2])
     for s, i in np.ndindex(fold.shape):
-        f, total = fold[s, i], 0.0
+        f = fold[s, i]
         _fill_basis(queries[s, i], factors[s, f], row)
+        total = 0.0
         for k in range(len(row)):
             total += row[k] * weights[s, f, k]
         scores[s, i] = total
@@ -85,14 +105,18 @@ def _evaluate(factors: Array, weights: Array, queries: Array, fold: Array) -> Ar
 
 def _least_squares(systems: Array) -> Array:
     """Solve by QR where the answer is unique; elsewhere take the shortest, by the slower SVD."""
-    n, h = systems.shape[1], systems.shape[2] - 1
-    weights, unique = np.empty((len(systems), h)), np.zeros(len(systems), dtype=bool)
-    if h <= n:
-        R = np.asarray(np.linalg.qr(systems, mode="r"))[:, :h]
-        unique = np.abs(R.diagonal(axis1=1, axis2=2)).min(axis=1) > 1e-6
-        weights[unique] = np.linalg.solve(R[unique, :, :h], R[unique, :, h:])[..., 0]
+    fits, n, width = systems.shape
+    terms = width - 1
+    weights = np.empty((fits, terms))
+    unique = np.zeros(fits, dtype=bool)
+    if terms <= n:
+        R = np.asarray(np.linalg.qr(systems, mode="r"))[:, :terms]
+        pivots = np.abs(R.diagonal(axis1=1, axis2=2))
+        unique = pivots.min(axis=1) > LEAST_PIVOT
+        weights[unique] = np.linalg.solve(R[unique, :, :terms], R[unique, :, terms:])[..., 0]
     rest = systems[~unique]
-    weights[~unique] = (np.linalg.pinv(rest[..., :h], rcond=1e-12) @ rest[..., h:])[..., 0]
+    inverse = np.linalg.pinv(rest[..., :terms], rcond=LEAST_SINGULAR)
+    weights[~unique] = (inverse @ rest[..., terms:])[..., 0]
     return weights
 
 
@@ -126,28 +150,36 @@ class Polynomial(Rule):
             )
 
     def _train(self, X: Array, y: Array, counts: Array) -> State:
-        (samples, folds, n), variables = counts.shape, X.shape[2]
+        samples, folds, n = counts.shape
         degree = min(int(self.degree), n - 1)
-        h, fits = (degree + 1) ** variables, samples * folds
-        if fits * h > 4 * MAX_VALUES:
+        terms = (degree + 1) ** X.shape[2]
+        fits = samples * folds
+        if fits * terms > MAX_WEIGHTS:
             raise ValueError(
-                f"{fits} fits of {h} basis functions each are too many to hold: lower the "
+                f"{fits} fits of {terms} basis functions each are too many to hold: lower the "
                 "degree, or select fewer variables."
             )
         X, y, counts = in_sorted_order(X, y, counts)
-        X, y = packed(X), packed(y, np.int64)
-        factors, step = _leja_factors(X, counts, degree), max(1, BLOCK_VALUES // (n * h))
-        blocks = [
-            _least_squares(_systems(X, y, counts, factors, first, min(first + step, fits)))
-            for first in range(0, fits, step)
-        ]
-        weights, lone = np.concatenate(blocks).reshape(samples, folds, h), lone_class(y, counts)
+        X = packed(X)
+        y = packed(y, np.int64)
+        factors = _leja_factors(X, counts, degree)
+
+        blocks = []
+        per_block = max(1, BLOCK_VALUES // (n * terms))
+        for first in range(0, fits, per_block):
+            last = min(first + per_block, fits)
+            systems = _systems(X, y, counts, factors, first, last)
+            blocks.append(_least_squares(systems))
+        weights = np.concatenate(blocks).reshape(samples, folds, terms)
+
+        lone = lone_class(y, counts)
         weights[lone != 0] = 0
         weights[..., 0] += lone
         return factors, weights
 
     def _score(self, state: State, queries: Array, fold: Array) -> Array:
-        scores = _evaluate(state[0], state[1], queries, fold)
+        factors, weights = state
+        scores = _evaluate(factors, weights, queries, fold)
         if not np.isfinite(scores).all():
             raise ValueError(
                 f"A polynomial of degree {self.degree} overflows this far from its training "

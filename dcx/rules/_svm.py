@@ -2,12 +2,13 @@
 
 With signed multipliers β, the dual is: minimise ½‖w‖² − Σ βᵢyᵢ, where w = Σ βᵢxᵢ, Σ βᵢ = 0 and
 each βᵢ lies between 0 and Cyᵢ. Point i would sit on its margin if the intercept were
-yᵢ − w·xᵢ, its *wish*. At the optimum a point that wishes for a higher intercept has βᵢ at its
-upper limit, and one that wishes for a lower has βᵢ at its lower limit.
+yᵢ − w·xᵢ, its *residual*. At the optimum a point whose residual is above the intercept has βᵢ at
+its upper limit, and one whose residual is below has βᵢ at its lower limit.
 
 The solver keeps a few affinely independent *active* points on the margin, and moves the
-multiplier of the worst offender while theirs make up for it. With few variables that takes far
-fewer steps than pairwise updates, and a fold starts from the whole sample's answer.
+multiplier of the worst violator, the *entering* point, while theirs make up for it. With few
+variables that takes far fewer steps than pairwise updates, and a fold starts from the first
+fold's answer.
 """
 
 import warnings
@@ -21,31 +22,50 @@ from dcx.rules._linear import LinearRule, dot, project_out
 
 COARSEST = 1e-3  # the most rounding error that a margin may have; libsvm's default tolerance
 STIFFEST = 1e8  # C times the sum of squares along an axis; past this the penalty is negligible
+MOST_STEPS = 1000  # for each point of the sample
+
+# What rounding can do to each quantity, or below which it counts as zero.
+RESIDUAL_ROUNDING = 1e-10  # at the least
+SUM_ROUNDING = 1e-14  # of the largest that w·x could be
+MULTIPLIER_ROUNDING = 1e-11  # of the multipliers' mean size
+LEAST_RATE = 1e-11  # of an active multiplier's change, for each unit of the entering point's
+LEAST_GAP = 1e-22  # of the largest squared length of a point
+
+NO_POINT = -1
 
 
 @compiled()
-def _wishes(X: Array, sign: Array, beta: Array, w: Array, wish: Array) -> None:
+def _update_residuals(X: Array, sign: Array, beta: Array, w: Array, residuals: Array) -> None:
+    """Write the normal `w` and the `residuals` that the multipliers imply."""
     for axis in range(len(w)):
         total = 0.0
         for i in range(len(X)):
             total += beta[i] * X[i, axis]
         w[axis] = total
     for i in range(len(X)):
-        wish[i] = sign[i] - dot(w, X[i])
+        residuals[i] = sign[i] - dot(w, X[i])
 
 
 @compiled()
-def _response(
-    X: Array, i: int, active: Array, size: int, rank: int, basis: Array, triangle: Array, out: Array
+def _project(
+    X: Array,
+    entering: int,
+    active: Array,
+    size: int,
+    rank: int,
+    basis: Array,
+    triangle: Array,
+    mixture: Array,
 ) -> float:
-    """Write xᵢ's projection as an affine mixture of the active points; return the squared gap.
+    """Write the entering point's projection as an affine `mixture` of the `size` active points.
 
-    `basis` and `triangle` are a QR factorisation of the active points less the first, of which
-    `rank` rows are still valid. It is extended here, through to xᵢ.
+    Return its squared distance from that projection. `basis` and `triangle` are a QR factorisation
+    of the active points less the first, of which `rank` rows are still valid. It is extended here,
+    through to the entering point.
     """
     gap = 0.0
     for row in range(rank, size):
-        point = active[row + 1] if row + 1 < size else i
+        point = active[row + 1] if row + 1 < size else entering
         for axis in range(X.shape[1]):
             basis[row, axis] = X[point, axis] - X[active[0], axis]
         gap = project_out(basis[row], basis, row, triangle[row])
@@ -53,120 +73,170 @@ def _response(
         if gap > 0:
             for axis in range(X.shape[1]):
                 basis[row, axis] /= triangle[row, row]
-    out[0] = 1
+    mixture[0] = 1
     for row in range(size - 2, -1, -1):
         total = triangle[size - 1, row]
         for later in range(row + 1, size - 1):
-            total -= triangle[later, row] * out[later + 1]
-        out[row + 1] = total / triangle[row, row]
-        out[0] -= out[row + 1]
+            total -= triangle[later, row] * mixture[later + 1]
+        mixture[row + 1] = total / triangle[row, row]
+        mixture[0] -= mixture[row + 1]
     return gap if size <= X.shape[1] else 0.0
+
+
+@compiled(inline="always")
+def _worst_violator(
+    residuals: Array, beta: Array, low: Array, high: Array, active: Array, tolerance: float
+) -> int:
+    """The point furthest from its margin whose multiplier is free to mend that, or NO_POINT."""
+    violator = NO_POINT
+    worst = tolerance
+    for i in range(len(residuals)):
+        violation = residuals[i] - residuals[active[0]]
+        if abs(violation) > worst:
+            can_move = beta[i] < high[i] if violation > 0 else beta[i] > low[i]
+            if can_move and i not in active:
+                violator = i
+                worst = abs(violation)
+    return violator
 
 
 @compiled()
 def _optimise(X: Array, sign: Array, low: Array, high: Array, beta: Array, plane: Array) -> None:
     """Improve feasible multipliers until they are optimal, and write the hyperplane or NaN."""
     n, variables = X.shape
-    w, wish, mixture = plane[:variables], np.empty(n), np.empty(variables + 1)
-    basis, triangle = np.empty((variables + 1, variables)), np.empty((variables + 1, variables + 1))
-    active, size, rank, i = np.zeros(variables + 1, dtype=np.int64), 1, 0, -1
-    reach = 0.0
-    for j in range(n):
-        reach = max(reach, dot(X[j], X[j]))
-    for _ in range(1000 * n):
-        _wishes(X, sign, beta, w, wish)
-        if i < 0:
+    w = plane[:variables]
+    residuals = np.empty(n)
+    mixture = np.empty(variables + 1)
+    basis = np.empty((variables + 1, variables))
+    triangle = np.empty((variables + 1, variables + 1))
+    active = np.zeros(variables + 1, dtype=np.int64)
+    size = 1  # how many points are active
+    rank = 0  # how many rows of their factorisation are valid
+    entering = NO_POINT
+    largest_square = 0.0
+    for i in range(n):
+        largest_square = max(largest_square, dot(X[i], X[i]))
+
+    for _ in range(MOST_STEPS * n):
+        _update_residuals(X, sign, beta, w, residuals)
+        if entering == NO_POINT:
             mass = 0.0
-            for j in range(n):
-                mass += abs(beta[j])
-            worst = 1e-10 + 1e-14 * mass * reach  # what rounding can do to a wish
-            if worst > COARSEST:
+            for i in range(n):
+                mass += abs(beta[i])
+            tolerance = RESIDUAL_ROUNDING + SUM_ROUNDING * mass * largest_square
+            if tolerance > COARSEST:
                 plane[:] = np.nan
                 return
-            for j in range(n):
-                pull = wish[j] - wish[active[0]]
-                if abs(pull) > worst and (beta[j] < high[j] if pull > 0 else beta[j] > low[j]):
-                    if j not in active[:size]:
-                        worst, i = abs(pull), j
-            if i < 0:
-                plane[variables] = _intercept(wish, low, high, beta, 1e-11 * mass / n)
+            entering = _worst_violator(residuals, beta, low, high, active[:size], tolerance)
+            if entering == NO_POINT:
+                slack = MULTIPLIER_ROUNDING * mass / n
+                plane[variables] = _intercept(residuals, low, high, beta, slack)
                 return
-        pull = wish[i] - wish[active[0]]
-        way = 1.0 if pull > 0 else -1.0
-        gap = _response(X, i, active, size, rank, basis, triangle, mixture)
+
+        violation = residuals[entering] - residuals[active[0]]
+        direction = 1.0 if violation > 0 else -1.0
+        gap = _project(X, entering, active, size, rank, basis, triangle, mixture)
         rank = size - 1
-        # The step ends when i reaches its limit, an active point does, or i reaches the margin.
-        limit = high[i] if pull > 0 else low[i]
-        step, stopper = abs(limit - beta[i]), -1
+
+        # The step ends when the entering point reaches its limit, when an active point reaches
+        # its own, or when the entering point reaches the margin.
+        limit = high[entering] if violation > 0 else low[entering]
+        step = abs(limit - beta[entering])
+        leaving = NO_POINT  # a place in `active`
         for slot in range(size):
-            rate, j = -way * mixture[slot], active[slot]
-            if abs(rate) > 1e-11:
-                room = max(((high[j] if rate > 0 else low[j]) - beta[j]) / rate, 0.0)
+            point = active[slot]
+            rate = -direction * mixture[slot]
+            if abs(rate) > LEAST_RATE:
+                own_limit = high[point] if rate > 0 else low[point]
+                room = max((own_limit - beta[point]) / rate, 0.0)
                 if room < step:
-                    step, stopper = room, slot
-        if gap > 1e-22 * reach and abs(pull) < step * gap:
-            step, stopper = abs(pull) / gap, size
-        beta[i] += way * step
+                    step = room
+                    leaving = slot
+        reaches_margin = gap > LEAST_GAP * largest_square and abs(violation) < step * gap
+        if reaches_margin:
+            step = abs(violation) / gap
+
+        beta[entering] += direction * step
         for slot in range(size):
-            beta[active[slot]] -= way * step * mixture[slot]
-        if stopper < 0:
-            beta[i], i = limit, -1
-            continue
-        if stopper < size:
-            j = active[stopper]
-            beta[j] = high[j] if way * mixture[stopper] < 0 else low[j]
-            size, rank = size - 1, max(stopper - 1, 0)
-            for slot in range(stopper, size):
+            beta[active[slot]] -= direction * step * mixture[slot]
+
+        if reaches_margin:
+            active[size] = entering
+            size += 1
+            entering = NO_POINT
+        elif leaving == NO_POINT:
+            beta[entering] = limit
+            entering = NO_POINT
+        else:
+            point = active[leaving]
+            beta[point] = high[point] if direction * mixture[leaving] < 0 else low[point]
+            size -= 1
+            rank = max(leaving - 1, 0)
+            for slot in range(leaving, size):
                 active[slot] = active[slot + 1]
-            if size > 0:
-                continue
-        active[size], size, i = i, size + 1, -1
+            if size == 0:  # some point must stay active, to set the intercept
+                active[0] = entering
+                size = 1
+                entering = NO_POINT
     raise RuntimeError("The SVM did not converge. Scale the features or lower C.")
 
 
 @compiled()
-def _intercept(wish: Array, low: Array, high: Array, beta: Array, slack: float) -> float:
+def _intercept(residuals: Array, low: Array, high: Array, beta: Array, slack: float) -> float:
     """The middle of the optimal intercepts, as libsvm takes it; usually there is only one."""
-    least, most = -np.inf, np.inf
-    for i in range(len(wish)):
+    least = -np.inf
+    most = np.inf
+    for i in range(len(residuals)):
         if beta[i] < high[i] - slack:
-            least = max(least, wish[i])
+            least = max(least, residuals[i])
         if beta[i] > low[i] + slack:
-            most = min(most, wish[i])
+            most = min(most, residuals[i])
     return (least + most) / 2
+
+
+@compiled(inline="always")
+def _make_feasible(start: Array, low: Array, high: Array, beta: Array) -> None:
+    """Write to `beta` the multipliers `start`, cut to the limits and brought back to a sum of 0."""
+    surplus = 0.0
+    for i in range(len(beta)):
+        beta[i] = min(max(start[i], low[i]), high[i])
+        surplus += beta[i] - start[i]
+    for i in range(len(beta)):
+        if beta[i] * surplus > 0:
+            cut = beta[i] if abs(beta[i]) < abs(surplus) else surplus
+            beta[i] -= cut
+            surplus -= cut
 
 
 @compiled()
 def _solve_folds(X: Array, sign: Array, counts: Array, C: float) -> Array:
     samples, n, variables = X.shape
-    planes = np.zeros((samples, counts.shape[1], variables + 1))
-    low, high, beta, first = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    folds = counts.shape[1]
+    planes = np.zeros((samples, folds, variables + 1))
+    low = np.empty(n)
+    high = np.empty(n)
+    beta = np.empty(n)
+    start = np.empty(n)  # the first fold's multipliers, once they are known
     for s in range(samples):
-        first[:] = 0
-        for f in range(counts.shape[1]):
-            # Start from the first fold's answer, cut to this fold's limits and rebalanced.
-            surplus = 0.0
+        start[:] = 0
+        for f in range(folds):
             for i in range(n):
                 limit = C * counts[s, f, i] * sign[s, i]
-                low[i], high[i] = min(limit, 0.0), max(limit, 0.0)
-                beta[i] = min(max(first[i], low[i]), high[i])
-                surplus += beta[i] - first[i]
-            for i in range(n):
-                if beta[i] * surplus > 0:
-                    cut = beta[i] if abs(beta[i]) < abs(surplus) else surplus
-                    beta[i] -= cut
-                    surplus -= cut
+                low[i] = min(limit, 0.0)
+                high[i] = max(limit, 0.0)
+            _make_feasible(start, low, high, beta)
             _optimise(X[s], sign[s], low, high, beta, planes[s, f])
             if f == 0 and not np.isnan(planes[s, f, 0]):
                 for i in range(n):
-                    first[i] = beta[i]
+                    start[i] = beta[i]
     return planes
 
 
-def _solve_along(axes: Array | None, X: Array, sign: Array, counts: Array, C: float) -> Array:
+def _solve_along(axes: Array, X: Array, sign: Array, counts: Array, C: float) -> Array:
     """Solve in the coordinates ``X @ axes``, and return hyperplanes in those of X."""
-    planes = _solve_folds(packed(X if axes is None else X @ axes), sign, counts, C)
-    return planes if axes is None else np.dstack([planes[..., :-1] @ axes.mT, planes[..., -1]])
+    planes = _solve_folds(packed(X @ axes), sign, counts, C)
+    normals = planes[..., :-1] @ axes.mT
+    return np.dstack([normals, planes[..., -1]])
 
 
 class LinearSVM(LinearRule):
@@ -190,22 +260,28 @@ class LinearSVM(LinearRule):
 
     def _hyperplanes(self, X: Array, sign: Array, counts: Array) -> Array:
         centre = X.mean(axis=1, keepdims=True)
-        points, C = X - centre, float(self.C)
+        points = X - centre
+        C = float(self.C)
         stiffness = C * np.einsum("snv,snv->s", points, points)
-        if ((stiffness < 100 * self._tie) & (X != X[:, :1]).any(axis=(1, 2))).any():
+        varies = (X != X[:, :1]).any(axis=(1, 2))
+        if (varies & (stiffness < 100 * self._tie)).any():
             warnings.warn(
                 f"With C={C:g} and features this small, their effect on the SVM is lost to "
                 "rounding: standardise them, or raise C.",
                 stacklevel=2,
             )
-        # n points span at most n dimensions.
-        axes = np.linalg.qr(points.mT).Q if X.shape[2] > X.shape[1] else None
-        planes = _solve_along(axes, points, sign, counts, C)
-        if (lost := np.isnan(planes)).any():
+        if X.shape[2] > X.shape[1]:  # n points span at most n dimensions
+            axes = np.linalg.qr(points.mT).Q
+            planes = _solve_along(axes, points, sign, counts, C)
+        else:
+            planes = _solve_folds(packed(points), sign, counts, C)
+        lost = np.isnan(planes)
+        if lost.any():
             # In large units, overlapping classes make w a small difference of huge terms. Shrink
             # the longest axes until their penalty is just negligible, which keeps the optimum.
             _, lengths, directions = np.linalg.svd(points, full_matrices=False)
-            axes = directions.mT / np.maximum(lengths * np.sqrt(C / STIFFEST), 1)[:, None]
+            shrinkage = np.maximum(lengths * np.sqrt(C / STIFFEST), 1)
+            axes = directions.mT / shrinkage[:, None]
             planes = np.where(lost, _solve_along(axes, points, sign, counts, C), planes)
         if np.isnan(planes).any():
             raise ValueError("The SVM ran out of precision: standardise the features, or lower C.")
