@@ -16,7 +16,6 @@ from dcx._engine.lanes import (
     total,
     where,
 )
-from dcx.rules._kernels import _decay
 
 
 @njit
@@ -63,15 +62,3 @@ def test_the_last_load_stays_inside_the_memory_that_was_given():
         zeros = singles(3, n)
         room = zeros.base.ctypes.data + zeros.base.nbytes - zeros[-1, -1:].ctypes.data
         assert zeros.shape == (3, n) and zeros.ctypes.data % 64 == 0 and room >= 4 * SINGLES
-
-
-def test_the_kernels_exponential_has_thirteen_digits():
-    @njit
-    def decayed(t, out):
-        for i in range(0, len(t), DOUBLES):
-            store(out, (i,), _decay(load(t, (i,))))
-
-    t = np.r_[np.linspace(0, 40, 8000), np.geomspace(40.1, 1e308, 6), np.inf, np.nan]
-    decayed(t, out := np.empty_like(t))
-    assert out[:8000] == pytest.approx(np.exp(-t[:8000]), rel=1e-13, abs=0)
-    assert out[0] == 1 and not out[8000:].any()

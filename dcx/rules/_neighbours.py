@@ -1,62 +1,115 @@
-"""The k-nearest-neighbour rule."""
+"""The k-nearest-neighbour rule, and what it shares with the other rules that vote by distance.
+
+The compiled loops take a block of queries at a time. The loop over those is always innermost,
+where no turn depends on another, so that Numba can work on several queries at once.
+"""
 
 import numpy as np
 
 from dcx._engine.checks import Array, check_count
 from dcx._engine.compiling import compiled
-from dcx._engine.lanes import DOUBLES, every, least, load, pad, store, total, where
 from dcx._engine.rule import Rule, State, packed
 
+BLOCK = 64  # queries; few enough that their distances stay in the processor's cache
 
-@compiled(inline="always")
-def measure(columns: Array, counts: Array, queries: Array, ask: tuple, out: Array) -> float:
-    """Write a query's squared distance to each point, and return the least.
 
-    `ask` is its sample, its place there and its fold. A point outside the fold is infinitely far.
-    """
-    (s, q, f), (_, variables, n), nearest = ask, columns.shape, every(np.inf)
-    for i in range(0, n, DOUBLES):
-        distance = every(0.0)
-        for axis in range(variables):
-            gap = load(columns, (s, axis, i)) - queries[s, q, axis]
-            distance += gap * gap
-        distance = where(load(counts, (s, f, i)) > 0, distance, np.inf)
-        store(out, (i,), distance)
-        nearest = min(nearest, distance)
-    return least(nearest)
+@compiled()
+def counts_by_query(counts: Array, fold: Array) -> Array:
+    """How often each point is in each query's fold: (n, m), from one sample's (folds, n)."""
+    n = counts.shape[1]
+    m = len(fold)
+    by_query = np.empty((n, m), dtype=counts.dtype)
+    one_fold = fold.min() == fold.max()
+    for i in range(n):
+        if one_fold:  # the usual case, and much the quicker
+            by_query[i] = counts[fold[0], i]
+        else:
+            for q in range(m):
+                by_query[i, q] = counts[fold[q], i]
+    return by_query
+
+
+@compiled()
+def squared_distances(X: Array, queries: Array, count: Array) -> Array:
+    """From each point to each query, shape (n, m); infinite where the `count` (n, m) is zero."""
+    n, m = count.shape
+    columns = np.ascontiguousarray(queries.T)
+    distances = np.empty((n, m))
+    for i in range(n):
+        for q in range(m):
+            distances[i, q] = 0.0 if count[i, q] else np.inf
+        for axis in range(X.shape[1]):
+            coordinate = X[i, axis]
+            for q in range(m):
+                gap = coordinate - columns[axis, q]
+                distances[i, q] += gap * gap
+    return distances
+
+
+@compiled()
+def least_distances(distances: Array) -> Array:
+    """Each query's distance to its nearest point."""
+    n, m = distances.shape
+    nearest = np.full(m, np.inf)
+    for i in range(n):
+        for q in range(m):
+            nearest[q] = min(nearest[q], distances[i, q])
+    return nearest
 
 
 class LocalRule(Rule):
     """A rule that keeps its sample and lets the points near a query vote."""
 
     def _train(self, X: Array, y: Array, counts: Array) -> State:
-        # `_score` pads these, since a rule that was pickled earlier may hold them unpadded.
-        return X.transpose(0, 2, 1).copy(), packed(2 * y - 1), counts
+        sign = packed(2 * y - 1)
+        return X.copy(), sign, counts
 
 
 @compiled(error_model="numpy")
-def _vote(columns: Array, sign: Array, counts: Array, queries: Array, fold: Array, k: int) -> Array:
-    n = sign.shape[1]
-    scores, distances = np.empty(fold.shape), np.empty(n)
-    for s in range(len(queries)):
-        for q in range(queries.shape[1]):
-            f = fold[s, q]
-            reach = measure(columns, counts, queries, (s, q, f), distances)
-            inside = inside_vote = tied = tied_vote = 0.0
-            for _ in range(k):  # each round takes in the nearest of the points that are left
-                there, votes, beyond = every(0.0), every(0.0), every(np.inf)
-                for i in range(0, n, DOUBLES):
-                    distance = load(distances, (i,))
-                    count = where(distance == reach, load(counts, (s, f, i)), 0)
-                    there += count
-                    votes += count * load(sign, (s, i))
-                    beyond = min(beyond, where(distance > reach, distance, np.inf))
-                tied, tied_vote = total(there), total(votes)
-                if inside + tied >= k:
-                    break
-                inside, inside_vote, reach = inside + tied, inside_vote + tied_vote, least(beyond)
-            # Whole numbers until the last division, so a tied vote is exactly zero.
-            scores[s, q] = (inside_vote * tied + (k - inside) * tied_vote) / (tied * k)
+def _vote(distances: Array, count: Array, sign: Array, k: int, scores: Array) -> None:
+    """Write each query's mean vote, widening a radius around it until k points are reached."""
+    n, m = distances.shape
+    radius = least_distances(distances)
+    next_radius = np.empty(m)
+    inside = np.zeros(m)  # how many points are nearer than the radius
+    inside_vote = np.zeros(m)
+    tied = np.empty(m)  # how many are exactly at it
+    tied_vote = np.empty(m)
+    for _ in range(k):  # each round reaches at least one more point
+        tied[:] = 0
+        tied_vote[:] = 0
+        next_radius[:] = np.inf
+        for i in range(n):
+            vote = sign[i]
+            for q in range(m):
+                distance = distances[i, q]
+                voters = count[i, q] * (distance == radius[q])
+                tied[q] += voters
+                tied_vote[q] += voters * vote
+                beyond = distance if distance > radius[q] else np.inf
+                next_radius[q] = min(next_radius[q], beyond)
+        for q in range(m):
+            if inside[q] + tied[q] < k:
+                inside[q] += tied[q]
+                inside_vote[q] += tied_vote[q]
+                radius[q] = next_radius[q]
+    for q in range(m):
+        places_left = k - inside[q]
+        # Whole numbers until the last division, so a tied vote is exactly zero.
+        scores[q] = (inside_vote[q] * tied[q] + places_left * tied_vote[q]) / (tied[q] * k)
+
+
+@compiled()
+def _scores(state: State, queries: Array, fold: Array, k: int) -> Array:
+    X, sign, counts = state
+    samples, m = fold.shape
+    scores = np.empty((samples, m))
+    for s in range(samples):
+        for start in range(0, m, BLOCK):
+            stop = start + BLOCK
+            count = counts_by_query(counts[s], fold[s, start:stop])
+            distances = squared_distances(X[s], queries[s, start:stop], count)
+            _vote(distances, count, sign[s], k, scores[s, start:stop])
     return scores
 
 
@@ -83,4 +136,4 @@ class KNN(LocalRule):
             )
 
     def _score(self, state: State, queries: Array, fold: Array) -> Array:
-        return _vote(*map(pad, state), queries, fold, int(self.k))
+        return _scores(state, queries, fold, k=int(self.k))
