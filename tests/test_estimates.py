@@ -36,8 +36,8 @@ def samples():
 def test_batched_folds_equal_refitting_one_by_one(rule):
     for X, y in samples():
         others = ~np.eye(len(y), dtype=bool)
-        said = [clone(rule).fit(X[kept], y[kept]).predict(X[~kept])[0] for kept in others]
-        assert leave_one_out(rule, X, y) == np.mean(said != y)
+        predicted = [clone(rule).fit(X[kept], y[kept]).predict(X[~kept])[0] for kept in others]
+        assert leave_one_out(rule, X, y) == np.mean(predicted != y)
         assert estimates.resubstitution(rule, X, y) == np.mean(
             clone(rule).fit(X, y).predict(X) != y
         )
@@ -50,7 +50,8 @@ def test_a_rule_hidden_in_a_pipeline_gets_the_same_estimate(estimate, rule):
 
 
 def test_other_classifiers_keep_their_labels_columns_and_imputers():
-    table, names = pd.DataFrame(X, columns=["a", "b"]), np.array(["no", "yes"])[Y]
+    table = pd.DataFrame(X, columns=["a", "b"])
+    names = np.array(["no", "yes"])[Y]
     table.loc[3, "b"] = np.nan
     rule = make_pipeline(
         make_column_transformer((SimpleImputer(), ["b"])), LinearDiscriminantAnalysis()
@@ -68,7 +69,8 @@ def test_a_subclass_that_changes_predict_is_refitted():
 
 
 def test_a_balanced_majority_vote_fails_leave_one_out_but_not_stratified_folds():
-    points, labels = np.zeros((14, 1)), [0, 1] * 7
+    points = np.zeros((14, 1))
+    labels = [0, 1] * 7
     assert leave_one_out(DummyClassifier(), points, labels) == 1
     assert cross_validation(DummyClassifier(), points, labels, folds=7) == 0.5
 
@@ -80,7 +82,8 @@ def test_n_folds_are_leave_one_out_and_the_seed_picks_the_folds():
 
 
 def test_classes_decide_a_fold_with_one_label():
-    points, labels = [[0], [1], [2]], [1, 1, 1]
+    points = [[0], [1], [2]]
+    labels = [1, 1, 1]
     assert leave_one_out(CubicHistogram(0.5), points, labels) == 0
     assert leave_one_out(CubicHistogram(0.5), points, labels, classes=[0, 1]) == 1
 
@@ -124,8 +127,9 @@ def test_632plus_follows_efron_and_tibshirani(shuffle):
     counts = np.random.default_rng(0).multinomial(24, np.full(24, 1 / 24), 100)
     wrong = [KNN(3).fit(X.repeat(c, axis=0), y.repeat(c)).predict(X) != y for c in counts]
     unseen = np.nanmean(np.where(counts == 0, wrong, np.nan), axis=0).mean()
-    said = KNN(3).fit(X, y).predict(X)
-    seen, chance = np.mean(said != y), np.mean(said[:, None] != y)
+    predicted = KNN(3).fit(X, y).predict(X)
+    seen = np.mean(predicted != y)
+    chance = np.mean(predicted[:, None] != y)
     rate = (min(unseen, chance) - seen) / (chance - seen)
     extra = (min(unseen, chance) - seen) * 0.368 * 0.632 * rate / (1 - 0.368 * rate)
     assert bootstrap632plus(KNN(3), X, y) == pytest.approx(0.368 * seen + 0.632 * unseen + extra)

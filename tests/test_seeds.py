@@ -26,7 +26,8 @@ def immovable_seeds(code):
         position = (SEED_POSITION | {"sample": 1}).get(name, len(call.args))
         given = [k.value for k in call.keywords if k.arg in ("random_state", None)]
         given += call.args[position : position + 1]
-        if isinstance(given[0], ast.Constant) if given else name in SEED_POSITION:
+        immovable = isinstance(given[0], ast.Constant) if given else name in SEED_POSITION
+        if immovable:
             yield ast.unparse(call)
 
 

@@ -101,8 +101,8 @@ def _solve_fold(X: Array, sign: Array, count: Array, steps: int, best: Array) ->
         worst = -1
         for i in range(n):
             margin = sign[i] * (dot(w, X[i]) + plane[variables])
-            if margin <= 0:
-                mistakes += count[i]
+            wrong = margin <= 0
+            mistakes += count[i] * wrong  # quicker than a branch
             if count[i] and margin < lowest_margin:
                 lowest_margin = margin
                 worst = i

@@ -21,8 +21,8 @@ def _rosenblatt(signed: Array, count: Array, epochs: int, best: Array) -> None:
                         plane[axis] += signed[i, axis]
         mistakes = 0
         for i in range(n):
-            if dot(plane, signed[i]) <= 0:
-                mistakes += count[i]
+            wrong = dot(plane, signed[i]) <= 0
+            mistakes += count[i] * wrong  # a branch here would slow the rule by a third
         if mistakes < fewest:
             fewest = mistakes
             for axis in range(width):

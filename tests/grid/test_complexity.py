@@ -23,7 +23,8 @@ def traces_by_search(most):
     def region(path):
         return reduce(int.__and__, path, 511)
 
-    fewest, trees = {}, {frozenset([()])}
+    fewest = {}
+    trees = {frozenset([()])}
     for size in range(1, most + 1):
         trees = {
             tree | {(*path, mask)}
@@ -63,7 +64,8 @@ def test_traces_match_a_search_over_all_small_trees():
 
 @pytest.mark.parametrize("H", random_grids((6,), (4, 4), (2, 3, 3), (2, 2, 2, 2)))
 def test_minimal_trees_have_the_counted_size_and_reproduce_the_grid(H):
-    splits, traces = minimal_tree(H), minimal_tree(H, "traces")
+    splits = minimal_tree(H)
+    traces = minimal_tree(H, "traces")
     assert sum(bool(node.children) for node in splits.walk()) == complexity(H)
     assert len(list(traces.walk())) - 1 == complexity(H, "traces")
     assert (painted(splits, H.shape) == H).all() and (painted(traces, H.shape) == H).all()

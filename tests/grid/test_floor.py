@@ -27,7 +27,8 @@ def test_the_chain_agrees_with_the_exact_posterior(shape, sigma, n):
 
 
 def test_the_chain_crosses_between_two_grids_with_no_likely_grid_between():
-    X, y = [[1 / 3], [1 / 3], [5 / 6]], [0, 1, 1]  # unlike points on the border of two clean cells
+    X = [[1 / 3], [1 / 3], [5 / 6]]  # unlike points on the border of two clean cells
+    y = [0, 1, 1]
     drawn = Floor(1 / 20, shape=(3,), sweeps=4000).fit(X, y)
     assert drawn.cell_posterior_ == pytest.approx([0.5, 0.5, 1], abs=0.03)
 
@@ -43,7 +44,8 @@ def test_a_cube_is_learned_and_the_seed_fixes_the_draws():
 
 def test_batched_folds_equal_refitting():
     _, X, y = problem((3, 3, 3), 1 / 6, 15, 0)
-    floor, rows = Floor(shape=(3, 3, 3), sweeps=50), np.arange(15)
+    floor = Floor(shape=(3, 3, 3), sweeps=50)
+    rows = np.arange(15)
     wrong = [floor.fit(X[rows != i], y[rows != i]).predict(X[[i]])[0] != y[i] for i in rows]
     assert estimates.leave_one_out(floor, X, y) == np.mean(wrong)
 

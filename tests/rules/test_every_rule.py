@@ -29,8 +29,8 @@ def test_scikit_learns_estimator_checks(rule):
 def test_any_two_labels_give_the_same_classifier(rule, labels):
     X, y = MODEL.sample(30, random_state=0)
     names = np.array(labels)
-    said = clone(rule).fit(X, names[y]).predict(QUERIES)
-    assert (said == names[clone(rule).fit(X, y).predict(QUERIES)]).all()
+    predicted = clone(rule).fit(X, names[y]).predict(QUERIES)
+    assert (predicted == names[clone(rule).fit(X, y).predict(QUERIES)]).all()
 
 
 @every_rule

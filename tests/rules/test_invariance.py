@@ -84,9 +84,11 @@ def test_row_order_does_not_matter_even_with_tied_distances(rule):
     rng = np.random.default_rng(0)
     lattice = np.argwhere(np.ones((9, 9))) / 8
     for _ in range(20):
-        X, y = rng.integers(5, size=(14, 2)) / 4, rng.integers(2, size=14)
+        X = rng.integers(5, size=(14, 2)) / 4
+        y = rng.integers(2, size=14)
         order = rng.permutation(14)
-        first, second = clone(rule).fit(X, y), clone(rule).fit(X[order], y[order])
+        first = clone(rule).fit(X, y)
+        second = clone(rule).fit(X[order], y[order])
         assert (first.predict(lattice) == second.predict(lattice)).all()
 
 
@@ -102,7 +104,8 @@ def test_a_rule_says_where_precision_runs_out(rule):
 
 def least_hinge_loss(X, sign):
     Z = np.c_[X, np.ones(len(X))] * sign[:, None]
-    cost, free = np.r_[np.zeros(Z.shape[1]), np.ones(len(X))], [(None, None)] * Z.shape[1]
+    cost = np.r_[np.zeros(Z.shape[1]), np.ones(len(X))]
+    free = [(None, None)] * Z.shape[1]
     limits = -np.c_[Z, np.eye(len(X))], -np.ones(len(X))
     return linprog(cost, *limits, bounds=free + [(0, None)] * len(X)).fun
 
@@ -110,7 +113,8 @@ def least_hinge_loss(X, sign):
 @pytest.mark.parametrize("units", [1e4, 1e5, 1e7, 1e30, [1e12, 1e4]], ids=str)
 def test_in_large_units_the_svm_reaches_the_least_hinge_loss(units):
     for X, y, _ in problems():
-        scores, sign = rules.LinearSVM().fit(X * units, y).decision_function(X * units), 2 * y - 1
+        scores = rules.LinearSVM().fit(X * units, y).decision_function(X * units)
+        sign = 2 * y - 1
         loss = np.maximum(1 - sign * scores, 0).sum()
         assert loss == pytest.approx(least_hinge_loss(X, sign), abs=0.01)
 
@@ -127,7 +131,8 @@ def test_one_huge_column_leaves_the_others_their_penalty():
 def test_in_large_units_each_fold_is_solved_as_it_would_be_alone():
     rng = np.random.default_rng(0)
     for _ in range(5):
-        X, y = rng.normal(size=(20, 2)) * [1e7, 1e8], np.arange(20) % 2
+        X = rng.normal(size=(20, 2)) * [1e7, 1e8]
+        y = np.arange(20) % 2
         X[1:, 0] += 6e7 * y[1:]
         X[0, 0] += 9e7  # the classes can be separated without this point
         svm = rules.LinearSVM()

@@ -23,7 +23,8 @@ def test_it_is_still_found_where_it_was_released():
 @pytest.mark.parametrize("d", [1, 3, 10])
 def test_hyperplane_is_scikit_learns(d):
     X, y = sample(25, d)
-    ours, theirs = LDA().fit(X, y), LinearDiscriminantAnalysis(solver="lsqr").fit(X, y)
+    ours = LDA().fit(X, y)
+    theirs = LinearDiscriminantAnalysis(solver="lsqr").fit(X, y)
     assert np.allclose(ours.coef_, theirs.coef_)
     assert np.allclose(ours.intercept_, theirs.intercept_)
 
@@ -31,7 +32,8 @@ def test_hyperplane_is_scikit_learns(d):
 @pytest.mark.parametrize("d", [11, 12, 40])
 def test_singular_covariance_gives_scikit_learns_direction(d):
     X, y = sample(12, d)
-    ours, theirs = LDA().fit(X, y).coef_, LinearDiscriminantAnalysis().fit(X, y).coef_
+    ours = LDA().fit(X, y).coef_
+    theirs = LinearDiscriminantAnalysis().fit(X, y).coef_
     assert np.allclose(ours / np.linalg.norm(ours), theirs / np.linalg.norm(theirs))
 
 

@@ -35,14 +35,17 @@ def test_scikit_learns_estimator_checks(degree):
 @pytest.mark.parametrize("degree", [0, 4, 30, 50, 59, 100])
 def test_one_variable_matches_exact_arithmetic_at_any_degree(degree):
     rng = np.random.default_rng(degree)
-    x, y, queries = rng.uniform(-1, 1, 60), rng.permutation(60) // 35, rng.uniform(-1, 1, 100)
+    x = rng.uniform(-1, 1, 60)
+    y = rng.permutation(60) // 35
+    queries = rng.uniform(-1, 1, 100)
     scores = Polynomial(degree).fit(x[:, None], y).decision_function(queries[:, None])
     assert scores == pytest.approx(exact_scores(x, y, min(degree, 59), queries), rel=1e-5)
 
 
 def test_three_variables_match_least_squares_on_products_of_powers():
     rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(90, 3)), rng.integers(2, size=60)
+    X = rng.normal(size=(90, 3))
+    y = rng.integers(2, size=60)
     basis = np.polynomial.polynomial.polyvander3d(*X.T, [2, 2, 2])
     expected = basis[60:] @ np.linalg.lstsq(basis[:60], 2 * y - 1)[0]
     assert Polynomial(2).fit(X[:60], y).decision_function(X[60:]) == pytest.approx(expected)
@@ -51,22 +54,26 @@ def test_three_variables_match_least_squares_on_products_of_powers():
 @pytest.mark.parametrize(("variables", "degree"), [(1, 59), (1, 100), (2, 7), (2, 20), (3, 3)])
 def test_past_interpolation_every_label_is_fitted(variables, degree):
     rng = np.random.default_rng(0)
-    X, y = rng.random((60, variables)), rng.integers(2, size=60)
+    X = rng.random((60, variables))
+    y = rng.integers(2, size=60)
     scores = Polynomial(degree).fit(X, y).decision_function(X)
     assert scores == pytest.approx(2 * y - 1, abs=1e-4)
 
 
 @pytest.mark.parametrize("degree", [2, 6])
 def test_units_origins_and_row_order_do_not_matter(degree):
-    (X, y), queries = MODEL.sample(30, random_state=0), MODEL.sample(50, random_state=1)[0]
-    scale, shift = np.array([1e6, 1e-6]), np.array([-3e7, 1e-5])
+    X, y = MODEL.sample(30, random_state=0)
+    queries = MODEL.sample(50, random_state=1)[0]
+    scale = np.array([1e6, 1e-6])
+    shift = np.array([-3e7, 1e-5])
     plain = Polynomial(degree).fit(X, y).decision_function(queries)
     moved = Polynomial(degree).fit((X * scale + shift)[::-1], y[::-1])
     assert moved.decision_function(queries * scale + shift) == pytest.approx(plain, rel=1e-6)
 
 
 def test_repeated_points_are_averaged_and_a_constant_variable_is_ignored():
-    X, y = [[0, 5]] * 4 + [[1, 5]] * 2, ["b", "b", "b", "a", "a", "b"]
+    X = [[0, 5]] * 4 + [[1, 5]] * 2
+    y = ["b", "b", "b", "a", "a", "b"]
     rule = Polynomial(3).fit(X, y)
     assert rule.decision_function([[0, 5], [0, -9], [1, 5]]) == pytest.approx([0.5, 0.5, 0])
     assert rule.predict([[0, 5], [1, 5]]).tolist() == ["b", "a"]

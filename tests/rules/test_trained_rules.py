@@ -17,7 +17,8 @@ def objective(svm, X, y):
 def awkward_samples(kind):
     rng = np.random.default_rng(0)
     for _ in range(40):
-        n, variables = rng.integers(3, 40), rng.integers(1, 5)
+        n = rng.integers(3, 40)
+        variables = rng.integers(1, 5)
         X = {
             "continuous": rng.random((n, variables)),
             "lattice with duplicates": rng.integers(3, size=(n, variables)) / 2,
@@ -39,7 +40,8 @@ def awkward_samples(kind):
 )
 def test_svm_reaches_the_optimum_of_svc(kind, C):
     for X, y in awkward_samples(kind):
-        ours, theirs = LinearSVM(C).fit(X, y), SVC(kernel="linear", C=C, tol=1e-8).fit(X, y)
+        ours = LinearSVM(C).fit(X, y)
+        theirs = SVC(kernel="linear", C=C, tol=1e-8).fit(X, y)
         assert objective(ours, X, y) <= objective(theirs, X, y) * (1 + 1e-7) + 1e-9
         assert ours.decision_function(X) == pytest.approx(theirs.decision_function(X), abs=2e-3)
 
@@ -56,7 +58,8 @@ def test_linear_rules_separate_a_separable_sample(rule):
 
 def test_perceptron_follows_rosenblatts_updates():
     X, y = separable_samples()[0]
-    signed, plane = np.c_[X, np.ones(30)] * (2 * y[:, None] - 1), np.zeros(3)
+    signed = np.c_[X, np.ones(30)] * (2 * y[:, None] - 1)
+    plane = np.zeros(3)
     while (signed @ plane <= 0).any():
         for row in signed:
             plane += row * (row @ plane <= 0)
@@ -74,7 +77,9 @@ def test_direct_svm_comes_close_to_the_maximal_margin():
 
 def test_backpropagation_is_the_gradient_of_the_cross_entropy():
     rng = np.random.default_rng(0)
-    Z, y, start = np.c_[rng.normal(size=(9, 2)), np.ones(9)], rng.integers(2, size=9), rng.random(9)
+    Z = np.c_[rng.normal(size=(9, 2)), np.ones(9)]
+    y = rng.integers(2, size=9)
+    start = rng.random(9)
 
     def loss(w):
         score = np.tanh(Z @ w[:6].reshape(2, 3).T / 2) / 2 @ w[6:8] + w[8]
