@@ -97,7 +97,7 @@ def _sheet_cells(rows: Rows) -> list[list[str]]:
     used = [j for j in range(width) if any(cells[j] for cells in padded)]
     cells = [[row[j] for j in used] for row in padded]
     top = next(i for i, row in enumerate(cells) if row[-1])
-    if len(first := lines[max(top - 1, 0)]) == width - 1 > 1:
+    if top > 0 and len(first := lines[top - 1]) == width - 1 > 1:
         cells[top - 1], top = ["", *first], top - 1  # R's header, one cell short
     return cells[top:]
 

@@ -64,6 +64,11 @@ def test_r_write_table(save, separator):
         assert_is_the_study(read(save(table), save(sheet.replace(",", separator), "y.txt")))
 
 
+def test_a_sheet_whose_lines_end_in_a_separator_but_for_its_header(save):
+    sheet = SHEET.replace("ill\n", "ill,\n").replace("well\n", "well,\n")
+    assert_is_the_study(read(save(COLUMNS), save(sheet, "y.csv")))
+
+
 def test_r_write_csv_whose_ids_differ(save):
     table = save(COLUMNS.replace("gene", '""'))
     sheet = save('"","x"\n"1","ill"\n"2","well"\n"3","ill"\n"4","well"\n', "y.csv")
