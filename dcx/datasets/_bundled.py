@@ -21,16 +21,26 @@ def load(name: str) -> Dataset:
     ((83, 2308), {'train': 63, 'test': 20})
     """
     folder = files("dcx.datasets") / "data"
-    known = tomllib.loads((folder / "credits.toml").read_text(encoding="utf-8"))
-    if name not in known:
+    credits = tomllib.loads((folder / "credits.toml").read_text(encoding="utf-8"))
+    if name not in credits:
         raise ValueError(
-            f"There is no bundled set {name!r}: choose from {sorted(known)}, or use "
+            f"There is no bundled set {name!r}: choose from {sorted(credits)}, or use "
             "dcx.datasets.read for a file."
         )
-    credit = known[name]
-    table = pd.read_csv(str(folder / credit.pop("file")), index_col="sample")
-    columns = {"groups": "group", "batches": "batch", "split": "split"}
-    design = {field: table.get(column) for field, column in columns.items()}
+    credit = credits[name]
+    table = pd.read_csv(str(folder / credit["file"]), index_col="sample")
     numbers = table.select_dtypes("number")
-    X = pd.DataFrame(numbers.to_numpy(), numbers.index, numbers.columns)  # one block, not thousands
-    return Dataset(X, table["label"], notes=(credit.pop("about"),), **design, **credit)
+    # Through NumPy, so that pandas holds one block of memory and not thousands.
+    X = pd.DataFrame(numbers.to_numpy(), index=numbers.index, columns=numbers.columns)
+    return Dataset(
+        X=X,
+        y=table["label"],
+        groups=table.get("group"),
+        batches=table.get("batch"),
+        split=table.get("split"),
+        notes=(credit["about"],),
+        citation=credit["citation"],
+        source=credit["source"],
+        terms=credit["terms"],
+        transform=credit.get("transform"),
+    )

@@ -8,6 +8,9 @@ import pandas as pd
 from dcx._engine.words import Spelling, in_python, spelt
 from dcx.datasets._notes import excerpt
 
+LINE_WIDTH = 72
+HEADING_WIDTH = 11
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Dataset:
@@ -56,24 +59,32 @@ class Dataset:
 
     def _summary(self, spelling: Spelling = in_python) -> str:
         """The display, with the options that its notes name in the given spelling."""
+        lines = [
+            f"{name:{HEADING_WIDTH}}{text}" for name, text in self._facts(spelling).items() if text
+        ]
+        indent = " " * HEADING_WIDTH
+        return "\n".join(fill(line, LINE_WIDTH, subsequent_indent=indent) for line in lines)
 
-        def counted(values: pd.Series) -> str:
-            return excerpt((f"{name} ({n})" for name, n in values.value_counts().items()), most=8)
-
-        facts = {
-            "samples": f"{len(self.X):,}: {excerpt(self.X.index, 3)}",
-            "features": f"{self.X.shape[1]:,}: {excerpt(self.X.columns, 3)}",
-            "classes": "no labels were asked for" if self.y is None else counted(self.y),
-            "groups": "" if self.groups is None else f"{self.groups.nunique():,}",
-            "batches": "" if self.batches is None else counted(self.batches),
+    def _facts(self, spelling: Spelling) -> dict[str, str | None]:
+        n_samples, n_features = self.X.shape
+        n_missing = self.X.isna().to_numpy().sum()
+        return {
+            "samples": f"{n_samples:,}: {excerpt(self.X.index, most=3)}",
+            "features": f"{n_features:,}: {excerpt(self.X.columns, most=3)}",
+            "classes": "no labels were asked for" if self.y is None else _tally(self.y),
+            "groups": None if self.groups is None else f"{self.groups.nunique():,}",
+            "batches": None if self.batches is None else _tally(self.batches),
             "transform": self.transform,
-            "split": "" if self.split is None else counted(self.split),
-            "missing": f"{self.X.isna().to_numpy().sum():,} value(s)",
+            "split": None if self.split is None else _tally(self.split),
+            "missing": f"{n_missing:,} value(s)",
             "set aside": excerpt(self.set_aside, most=8),
             "notes": " ".join(spelt(note, spelling) for note in self.notes),
             "citation": self.citation,
             "source": self.source,
             "terms": self.terms,
         }
-        lines = (f"{name:11}{text}" for name, text in facts.items() if text)
-        return "\n".join(fill(line, 72, subsequent_indent=" " * 11) for line in lines)
+
+
+def _tally(values: pd.Series) -> str:
+    """The commonest values, each with its count."""
+    return excerpt((f"{name} ({count})" for name, count in values.value_counts().items()), most=8)

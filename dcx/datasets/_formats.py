@@ -1,109 +1,124 @@
-"""The files that say what they are: GCT, GEO series matrix and CLS."""
+"""The tables that say what they are: GCT files and GEO series matrices."""
 
 import re
 from collections import Counter
 
-from dcx.datasets._names import key, named_apart
-from dcx.datasets._notes import Caution, excerpt
+from dcx.datasets._names import Field, named_apart
 from dcx.datasets._rows import GEO_BEGIN, Rows
 from dcx.datasets._table import Table, plain_table, rectangle
 
+GCT_VERSIONS = "#1.2", "#1.3"
+GCT_MISSING_ANNOTATION = re.compile(r"^-666(\.0*)?$")
+GEO_END = "!series_matrix_table_end"
 
-def find_table(rows: Rows, listed: set[str]) -> Table:
+
+def find_table(rows: Rows, known_ids: set[str]) -> Table:
+    """The table in a file of any format. The `known_ids` are those in the sample sheets."""
     for start, cells in enumerate(rows.lines.values()):
-        if cells[0] in ("#1.2", "#1.3") and (start == 0 or not any(cells[1:])):
+        if cells[0] in GCT_VERSIONS and (start == 0 or not any(cells[1:])):
             return _gct(rows, start)
         if cells[0] == GEO_BEGIN:
             return _geo(rows, start)
-    return plain_table(rows, listed)
+    return plain_table(rows, known_ids)
 
 
 def _gct(rows: Rows, start: int) -> Table:
-    lines = list(rows.lines)[start + 1 :]
-    sizes = " ".join(rows.lines[lines.pop(0)]).split() if len(lines) > 1 else []
-    if len(sizes) not in (2, 4) or not "".join(sizes).isdecimal():
+    """After the version come the sizes, the header, any rows about the samples, and the genes."""
+    line_numbers = list(rows.lines)
+    n_genes, n_samples, n_descriptions, n_sample_rows = _gct_sizes(rows, line_numbers[start + 1 :])
+    header_line, *body = line_numbers[start + 2 :]
+    while len(body) > n_sample_rows + n_genes and not any(rows.lines[body[-1]][1:]):
+        body.pop()  # a footnote
+    width = _named_width(rows.lines[header_line])
+    first_sample = 1 + n_descriptions
+
+    genes_found = len(body) - n_sample_rows
+    samples_found = width - first_sample
+    if genes_found != n_genes or samples_found != n_samples:
+        raise ValueError(
+            f"{rows.name} declares {n_genes} genes and {n_samples} samples on its second line, but "
+            f"holds {genes_found} and {samples_found}: restore the file, or correct that line."
+        )
+
+    fields = []
+    for row in rectangle(rows, [header_line, *body[:n_sample_rows]], width)[1:]:
+        values = [GCT_MISSING_ANNOTATION.sub("", cell) for cell in row[first_sample:]]
+        fields.append(Field(row[0], values))
+    lines = [header_line, *body[n_sample_rows:]]
+    after_table = [line for line in line_numbers if line > lines[-1]]
+    return Table(
+        name=rows.name,
+        cells=rectangle(rows, lines, width),
+        lines=lines,
+        skipped=line_numbers[:start] + after_table,
+        first_sample=first_sample,
+        fields=named_apart(fields),
+    )
+
+
+def _gct_sizes(rows: Rows, lines: list[int]) -> list[int]:
+    """The numbers of genes, samples, columns that describe genes and rows that describe samples."""
+    words = " ".join(rows.lines[lines[0]]).split() if len(lines) > 1 else []
+    if len(words) not in (2, 4) or not "".join(words).isdecimal():
         raise ValueError(
             f"{rows.name} is a GCT file, so its second line must give the numbers of genes and "
             "samples, and a table must follow: restore the file."
         )
-    genes, samples, described_by, extra = [*map(int, sizes), 1, 0][:4]
-    while len(lines) > 1 + extra + genes and not any(rows.lines[lines[-1]][1:]):
-        lines.pop()  # a footnote
-    width, first = (
-        max(j for j, name in enumerate(rows.lines[lines[0]], 1) if name),
-        described_by + 1,
-    )
-    if (len(lines) - 1 - extra, width - first) != (genes, samples):
-        raise ValueError(
-            f"{rows.name} declares {genes} genes and {samples} samples on its second line, but "
-            f"holds {len(lines) - 1 - extra} and {width - first}: restore the file, or correct "
-            "that line."
-        )
-    described = named_apart(
-        (row[0], "", [re.sub(r"^-666(\.0*)?$", "", cell) for cell in row[first:]])
-        for row in rectangle(rows, lines[: 1 + extra], width)[1:]
-    )
-    del lines[1 : 1 + extra]
-    skipped = [line for i, line in enumerate(rows.lines) if i < start or line > lines[-1]]
-    return Table(rows.name, rectangle(rows, lines, width), lines, skipped, first, described)
+    sizes = [int(word) for word in words]
+    if len(sizes) == 2:  # version 1.2 has one column of descriptions, and no such rows
+        return [*sizes, 1, 0]
+    return sizes
 
 
 def _geo(rows: Rows, start: int) -> Table:
-    firsts = [cells[0] for cells in rows.lines.values()]
-    if "!series_matrix_table_end" not in firsts:
+    first_cells = [cells[0] for cells in rows.lines.values()]
+    if GEO_END not in first_cells:
         raise ValueError(f"{rows.name} stops before its table ends: download it again.")
-    lines = list(rows.lines)[start + 1 : firsts.index("!series_matrix_table_end")]
+    lines = list(rows.lines)[start + 1 : first_cells.index(GEO_END)]
     if len(lines) < 2:
         raise ValueError(f"{rows.name} has no measurements: see the series' supplementary files.")
-    n = max(j for j, name in enumerate(rows.lines[lines[0]]) if name)
-    traits: dict[tuple[str, str, int], list[str]] = {}
-    seen: Counter[tuple[str, str, int]] = Counter()
-    others = []
+    width = _named_width(rows.lines[lines[0]])
+    n_samples = width - 1
+    fields = named_apart(_geo_characteristics(rows, n_samples))
+    for name, values in named_apart(_geo_sample_lines(rows, n_samples)).items():
+        fields.setdefault(name, values)
+    return Table(
+        name=rows.name,
+        cells=rectangle(rows, lines, width),
+        lines=lines,
+        skipped=[],
+        first_sample=1,
+        fields=fields,
+    )
+
+
+def _geo_characteristics(rows: Rows, n_samples: int) -> list[Field]:
+    """Gather cells such as "tissue: liver". One line can hold different ones for each sample."""
+    values_of: dict[tuple[str, str, int], list[str]] = {}  # by name, channel and occurrence
+    occurrences: Counter[tuple[str, str, int]] = Counter()
     for tag, *cells in rows.lines.values():
-        if tag.startswith("!Sample_") and len(cells) >= n:
-            others.append((tag.removeprefix("!Sample_"), "", cells[:n]))
-        if tag.startswith("!Sample_characteristics"):
-            # One line can hold different characteristics for different samples.
-            for sample, cell in enumerate(cells[:n]):
-                name, colon, value = map(str.strip, cell.partition(":"))
-                if colon:
-                    seen[name, tag, sample] += 1
-                    trait = name, tag.rpartition("_")[2], seen[name, tag, sample]
-                    traits.setdefault(trait, [""] * n)[sample] = value
-    described = named_apart((name, channel, v) for (name, channel, _), v in traits.items())
-    described |= {name: v for name, v in named_apart(others).items() if name not in described}
-    return Table(rows.name, rectangle(rows, lines, n + 1), lines, [], 1, described)
+        if not tag.startswith("!Sample_characteristics"):
+            continue
+        _, _, channel = tag.rpartition("_")
+        for sample, cell in enumerate(cells[:n_samples]):
+            name, colon, value = map(str.strip, cell.partition(":"))
+            if colon:
+                occurrences[name, tag, sample] += 1
+                occurrence = occurrences[name, tag, sample]
+                values = values_of.setdefault((name, channel, occurrence), [""] * n_samples)
+                values[sample] = value
+    return [Field(name, values, tag=channel) for (name, channel, _), values in values_of.items()]
 
 
-def read_cls(rows: Rows) -> tuple[list[str], list[str]]:
-    """Return each sample's class, and a note if the labels are not the classes' own names."""
-    lines = [" ".join(cells) for cells in rows.lines.values()]
-    if len(lines) < 3 or not re.fullmatch(r"\d+\s+\d+(\s.*)?", lines[0]) or lines[1][0] != "#":
-        raise ValueError(
-            f"{rows.name} is not a CLS file of classes. It needs three lines: the counts, “#” and "
-            "the class names, and a label for each sample."
-        )
-    n, k = map(int, lines[0].split()[:2])
-    names, labels = lines[1][1:].split(), " ".join(lines[2:]).split()
-    codes = list(dict.fromkeys(labels))
-    if (n, k, k) != (len(labels), len(names), len(codes)):
-        raise ValueError(
-            f"{rows.name} declares {n} samples and {k} classes on its first line, but has "
-            f"{len(names)} class names and {len(labels)} labels of {len(codes)} kinds "
-            f"({excerpt(codes)}): correct whichever is wrong."
-        )
-    if set(codes) == set(names):
-        return labels, []
-    order, way = codes, "in order of first appearance, as GSEA does"
-    rising = sorted(codes, key=int) if "".join(codes).isdecimal() else codes
-    if rising == list(map(str, range(k))) != codes:
-        order, way = rising, "by number, as GenePattern does; GSEA goes by first appearance"
-    classes = dict(zip(order, names, strict=True))
-    if set(map(key, codes)) == set(map(key, names)) and len(set(map(key, names))) == k:
-        classes, way = {c: m for c in codes for m in names if key(c) == key(m)}, "by name"
-    note = f"{rows.name} was read {way}: {excerpt(f'{c} is {m}' for c, m in classes.items())}."
-    # Numbers out of order, or T for the class beside Tumour, suggest another reading.
-    hinted = {code: [name for name in names if key(name).startswith(key(code))] for code in codes}
-    if rising != codes or any(hint and classes[code] not in hint for code, hint in hinted.items()):
-        note = Caution(f"{note} If that is wrong, write the class names in place of the labels.")
-    return [classes[label] for label in labels], [note]
+def _geo_sample_lines(rows: Rows, n_samples: int) -> list[Field]:
+    """The lines, such as the titles, that have a cell for every sample."""
+    return [
+        Field(tag.removeprefix("!Sample_"), cells[:n_samples])
+        for tag, *cells in rows.lines.values()
+        if tag.startswith("!Sample_") and len(cells) >= n_samples
+    ]
+
+
+def _named_width(header: list[str]) -> int:
+    """The number of columns, up to the last that has a name."""
+    return max(j for j, name in enumerate(header, start=1) if name)

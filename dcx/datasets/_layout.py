@@ -1,188 +1,289 @@
 """Telling measurements from ids and annotations, with the samples in rows or in columns."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from dcx._engine.words import Message, Option
 from dcx.datasets import _roles as roles
-from dcx.datasets._labels import Sheet
-from dcx.datasets._names import key, named_apart
+from dcx.datasets._names import Field, among, key, named_apart
 from dcx.datasets._notes import Caution, excerpt
-from dcx.datasets._roles import ANNOTATION, ID_NAME, OWNED_ID, called
-from dcx.datasets._table import MISSING, Numbers, Table
+from dcx.datasets._numbers import MISSING, Numbers
+from dcx.datasets._roles import ANNOTATION, ID_NAME, OWNED_ID, named_like
+from dcx.datasets._sources import SampleSheet
+from dcx.datasets._table import Table
+
+# In fewer rows, distinct whole numbers are no sign of ids.
+FEWEST_ROWS_TO_SHOW_IDS = 3
 
 
 @dataclass
 class Request:
-    """The keys of the `named` labels and groups, of ignore= and of keep=; who the samples are."""
+    """What the arguments of `read` say about the rows and columns. Names are held as keys.
 
-    named: set[str]
+    Attributes
+    ----------
+    fields : set of str
+        Those named as the labels, groups or batches.
+    ignored, kept : set of str
+        Those named in `ignore` and in `keep`.
+    sheets : list of SampleSheet
+        The tables that list the samples by id.
+    """
+
+    fields: set[str]
     ignored: set[str]
     kept: set[str]
-    sheets: list[Sheet]
+    sheets: list[SampleSheet]
 
-    def lists(self, names: np.ndarray) -> np.ndarray:
-        ids = {name for sheet in self.sheets for name in sheet.find(list(names))[1].values()}
-        return np.array([name in ids for name in names], dtype=bool)
+    def in_a_sheet(self, names: np.ndarray) -> np.ndarray:
+        """Whether each name is that of a sample in one of the sheets."""
+        samples = set()
+        for sheet in self.sheets:
+            samples |= sheet.samples_among(list(names))
+        return np.array([name in samples for name in names], dtype=bool)
 
 
-def _among(names: np.ndarray, keys: set[str]) -> np.ndarray:
-    return np.array([key(name) in keys for name in names]) if keys else np.zeros(len(names), bool)
+class IdEvidence(NamedTuple):
+    """The signs that a column holds the rows' ids, strongest first, so that columns compare."""
+
+    in_a_sheet: bool = False
+    distinct: bool = False
+    named_as_id: bool = False
 
 
 class Layout:
-    """The `rows` and `columns` of a table that hold measurements, and what they are called."""
+    """Where a table's measurements are, supposing that its samples are in "rows" or "columns".
 
-    def __init__(self, table: Table, numbers: Numbers, in_rows: bool, asked: Request) -> None:
-        self.table, self.numbers, self.in_rows, self.asked = table, numbers, in_rows, asked
+    Attributes
+    ----------
+    rows, columns : ndarray of bool
+        Which of the table's rows and columns hold measurements.
+    sample_columns : ndarray of bool
+        The columns that the format, a sample sheet or a row of labels says are samples.
+    id_column : int or None
+        The column that names the rows.
+    row_names : ndarray of str
+        Its cells, or else the line numbers.
+    notes : list of str
+        What was decided on weak evidence.
+    """
+
+    def __init__(self, table: Table, numbers: Numbers, request: Request, samples_in: str) -> None:
+        self.table = table
+        self.numbers = numbers
+        self.request = request
+        self.samples_in = samples_in
+        self.samples_in_rows = samples_in == "rows"
         self.notes: list[str] = []
-        self.header, margin = table.cells[0], table.cells[:, 0]
-        by_name = not (in_rows or table.annotations)
-        self.rows = ~_among(margin, asked.ignored | (asked.named if by_name else set()))
-        self.rows[0] = False
-        self.listed = self._listed_columns()
-        protected = self.listed | _among(self.header, asked.kept)
-        self.columns = protected if table.annotations else protected | self._measured(protected)
-        self.columns &= ~_among(self.header, asked.ignored)
-        if not table.annotations:
-            self.columns &= ~_among(self.header, asked.named)
-        if asked.sheets:
-            self._drop_unlisted(protected)
-        self.id_column = 0 if table.annotations else self._id_column()
-        lines = np.array([f"line {line}" for line in table.lines], dtype=object)
-        self.names = lines if self.id_column is None else table.cells[:, self.id_column]
-        self.rows &= ~_among(self.names, asked.ignored)
-        self._drop_unmeasured(protected)
 
-    def _listed_columns(self) -> np.ndarray:
-        """The columns that the format, a table of labels or a row of labels says are samples."""
-        if self.table.annotations or self.in_rows:
-            return np.arange(len(self.header)) >= (self.table.annotations or len(self.header))
-        numerals = self.numbers.numeral[1:].any(axis=0)
-        # Both tables may have a heading such as "id".
-        headings = _among(self.header, {key(c) for s in self.asked.sheets for c in s.rows[0]})
-        headings &= called(OWNED_ID, self.header) | ~numerals | (self.header == self.header[0])
-        listed = self.asked.lists(self.header) & ~headings
-        for row in self.table.cells[_among(self.table.cells[:, 0], self.asked.named)]:
-            shared = pd.Index(row).duplicated(keep=False) & ~_among(row, MISSING | {key(row[0])})
-            listed |= shared & numerals
-        return listed
+        # Each step relies on those before it.
+        self.rows = self._candidate_rows()
+        self.sample_columns = self._find_sample_columns()
+        self._protected_columns = self.sample_columns | among(table.header, request.kept)
+        self.columns = self._candidate_columns()
+        self._drop_annotations_before_the_samples()
+        self.id_column = 0 if table.has_fixed_layout else self._best_id_column(~self.columns)
+        self.row_names = self._name_rows()
+        self.rows &= ~among(self.row_names, request.ignored)
+        self._protected_rows = self._find_protected_rows()
+        if not self.samples_in_rows:
+            self._drop_rows_of_text_or_ids()
+        self._drop_summaries()
 
-    def _measured(self, protected: np.ndarray) -> np.ndarray:
-        header, values = self.header, self.numbers.values[self.rows]
-        numerals = self.numbers.numeral[self.rows].sum(axis=0)
-        words = (self.numbers.text & ~self.numbers.numeral)[self.rows].sum(axis=0)
-        # Half numbers means measurements, so that a typing error is reported and not set aside.
-        self.columns = columns = numerals >= np.maximum(words, 1)
-        if not columns.any():
-            return columns
-        columns &= ~(roles.named_ids(header, values) | roles.counters(values))
-        columns[0] &= bool(header[0]) and not OWNED_ID.fullmatch(header[0])
-        if not self.in_rows:
-            columns &= ~called(ANNOTATION, header)
-        whole = not np.isnan(values[:, 0]).any() and roles.could_be_ids(values[:, 0])
-        if columns[0] and whole and not protected[0]:
-            columns[0] = not self._starts_with_ids(values)
-        return columns
-
-    def _starts_with_ids(self, values: np.ndarray) -> bool:
-        """Whether the distinct whole numbers of the first column are ids, whatever their name."""
-        later, name = self._id_column(), self.header[0]
-        listed, distinct, titled = (False,) * 3 if later is None else self._merit(later)
-        if self._merit(0)[0] and not listed:
-            return True
-        fractions = (values[:, self.columns] % 1 > 0).any(axis=0).mean() >= 0.5
-        if len(values) < 3 or not (fractions or (np.diff(values[:, 0]) > 0).all()):
-            return False
-        if later is None:
-            self.notes.append(
-                Message(
-                    f"{name!r} was taken for ids: if it is measured, name it in ",
-                    Option("keep"),
-                    ".",
-                )
-            )
-            return True
-        note = Message(f"{name!r} was kept: if it holds ids, name it in ", Option("ignore"), ".")
-        self.notes.append(note if listed or (distinct and titled) else Caution(note))
-        return False
-
-    def _merit(self, j: int) -> tuple[bool, bool, bool]:
-        """Whether a column has the labelled samples, distinct cells, and the name of an id."""
-        cells, name = self.table.cells[self.rows, j], self.header[j]
-        free, different = key(name) not in self.asked.named, pd.unique(cells)
-        listed = self.in_rows and free and 2 * self.asked.lists(different).sum() > len(cells)
-        titled = bool(ID_NAME.fullmatch(name)) or (j == 0 and not self.in_rows)
-        return listed, free and len(different) == len(cells), titled
-
-    def _id_column(self) -> int | None:
-        merits = {j: self._merit(j) for j in np.flatnonzero(~self.columns).tolist()}
-        return max((j for j in merits if any(merits[j])), key=merits.__getitem__, default=None)
-
-    def _drop_unlisted(self, protected: np.ndarray) -> None:
-        """Columns before the listed samples are annotations, unless they are named like samples."""
-        before = np.flatnonzero((self.columns & ~protected)[: self.listed.argmax()])
-        shapes = set(map(roles.shape, self.header[self.listed]))
-        unlike = [j for j in before if roles.shape(self.header[j]) not in shapes]
-        if 0 < len(unlike) <= self.listed.sum():
-            self.columns[unlike] = False
-            names = excerpt(self.header[unlike])
-            self.notes.append(Caution(f"Taken for annotations, for want of a label: {names}."))
-
-    def _drop_unmeasured(self, protected: np.ndarray) -> None:
-        """Set aside rows of text or of ids, totals, and counts of reads that belong to no gene."""
-        rows, columns, margin = self.rows, self.columns, self.table.cells[:, 0]
-        values, kept = self.numbers.values, self.asked.kept
-        wanted = _among(margin, kept) | _among(self.names, kept)
-        if self.in_rows:
-            wanted |= self.asked.lists(self.names)
-        else:
-            numeral, text = self.numbers.numeral[:, columns], self.numbers.text[:, columns]
-            rows &= wanted | numeral.any(axis=1) | ~text.any(axis=1)
-            if not self.table.annotations:
-                rows &= wanted | ~roles.named_ids(margin, values[:, columns].T)
-        block = values[np.ix_(rows, columns)]
-        names = np.where(self.names == "", margin, self.names)[rows]
-        rows[rows] = wanted[rows] | ~roles.summaries(names, block.T)
-        columns[columns] = protected[columns] | ~roles.summaries(self.header[columns], block)
-
-    @property
+    @cached_property
     def ids(self) -> list[str]:
-        return (self.names[self.rows] if self.in_rows else self.header[self.columns]).tolist()
+        """The name of each sample."""
+        if self.samples_in_rows:
+            return self.row_names[self.rows].tolist()
+        return self.table.header[self.columns].tolist()
 
-    @property
+    @cached_property
     def fields(self) -> dict[str, list[str]]:
-        """Whatever has a value for each sample and is not a measurement."""
-        lines = self.table.cells.T if self.in_rows else self.table.cells
-        features, samples = (self.columns, self.rows) if self.in_rows else (self.rows, self.columns)
-        others = named_apart((line[0], "", line[samples]) for line in lines[~features])
-        return self.table.described | others
-
-    @property
-    def headless(self) -> bool:
-        """Whether the first line holds measurements. Numbers can also be ids, or wavelengths."""
-        values = self.numbers.values
-        top = values[0, self.columns & ~self.listed]
-        known = top[~np.isnan(top)]
-        if not len(known) or self.numbers.text[0, self.columns].mean() >= 0.5:
-            return False
-        if not self.in_rows and (top % 1 > 0).mean() > 0.9:
-            return True
-        titles = called(roles.HEADING, self.header) | _among(self.header, self.asked.named)
-        titles[0] |= not self.header[0]
-        if any(self.header[j] not in self.table.cells[1:, j] for j in np.flatnonzero(titles)):
-            return False
-        scale = len(known) >= 6 and abs(np.sign(np.diff(known)).sum()) == len(known) - 1
-        fractions = (values[1:, self.columns] % 1 > 0).mean() > 0.9
-        return not (scale or (fractions and roles.could_be_ids(known)))
+        """Whatever has a value for each sample and is not a measurement, by name."""
+        if self.samples_in_rows:
+            other_lines = self.table.cells.T[~self.columns]
+            samples = self.rows
+        else:
+            other_lines = self.table.cells[~self.rows]
+            samples = self.columns
+        in_table = named_apart(Field(line[0], line[samples]) for line in other_lines)
+        return self.table.fields | in_table
 
     def set_aside(self) -> list[str]:
-        cells, lines, used = self.table.cells, self.table.lines, self.asked.named
-        names = [cells[0, j] for j in np.flatnonzero(~self.columns) if j != self.id_column]
-        aside = [f"column {name!r}" for name in dict.fromkeys(names) if key(name) not in used]
-        for i in np.flatnonzero(~self.rows)[1:]:
-            if key(cells[i, 0]) not in used:
-                aside.append(f"line {lines[i]} ({cells[i, 0]})")
-        return aside + [f"line {line}" for line in self.table.skipped]
+        """The columns and lines that are not measurements, ids, labels, groups or batches."""
+        table = self.table
+        other_columns = [j for j in np.flatnonzero(~self.columns) if j != self.id_column]
+        other_rows = np.flatnonzero(~self.rows)[1:]  # the first is the header
+        aside = []
+        for name in dict.fromkeys(table.header[other_columns]):
+            if key(name) not in self.request.fields:
+                aside.append(f"column {name!r}")
+        for i in other_rows:
+            if key(table.margin[i]) not in self.request.fields:
+                aside.append(f"line {table.lines[i]} ({table.margin[i]})")
+        return aside + [f"line {line}" for line in table.skipped]
+
+    def _candidate_rows(self) -> np.ndarray:
+        rows = ~among(self.table.margin, self.request.ignored)
+        if not self.samples_in_rows and not self.table.has_fixed_layout:
+            rows &= ~among(self.table.margin, self.request.fields)
+        rows[0] = False  # the header
+        return rows
+
+    def _find_sample_columns(self) -> np.ndarray:
+        n_columns = len(self.table.header)
+        if self.table.first_sample is not None:
+            return np.arange(n_columns) >= self.table.first_sample
+        if self.samples_in_rows:
+            return np.zeros(n_columns, dtype=bool)
+        return self._columns_in_a_sheet() | self._labelled_columns()
+
+    def _columns_in_a_sheet(self) -> np.ndarray:
+        header = self.table.header
+        has_numerals = self.numbers.is_numeral[1:].any(axis=0)
+        # Both tables may have a heading such as "id", which is then no sample.
+        sheet_headings = {key(cell) for sheet in self.request.sheets for cell in sheet.rows[0]}
+        like_heading = named_like(OWNED_ID, header) | ~has_numerals | (header == header[0])
+        shared_headings = among(header, sheet_headings) & like_heading
+        return self.request.in_a_sheet(header) & ~shared_headings
+
+    def _labelled_columns(self) -> np.ndarray:
+        """The columns of numbers that share their label, group or batch with another column."""
+        labelled = np.zeros(len(self.table.header), dtype=bool)
+        for row in self.table.cells[among(self.table.margin, self.request.fields)]:
+            repeated = pd.Index(row).duplicated(keep=False)
+            is_value = ~among(row, MISSING | {key(row[0])})
+            labelled |= repeated & is_value
+        has_numerals = self.numbers.is_numeral[1:].any(axis=0)
+        return labelled & has_numerals
+
+    def _candidate_columns(self) -> np.ndarray:
+        header = self.table.header
+        ignored = among(header, self.request.ignored)
+        if self.table.has_fixed_layout:
+            return self._protected_columns & ~ignored
+        columns = self._protected_columns | self._measured_columns()
+        return columns & ~ignored & ~among(header, self.request.fields)
+
+    def _measured_columns(self) -> np.ndarray:
+        """The columns of numbers, but for ids and annotations of genes."""
+        header = self.table.header
+        is_word = self.numbers.is_text & ~self.numbers.is_numeral
+        n_words = is_word[self.rows].sum(axis=0)
+        n_numerals = self.numbers.is_numeral[self.rows].sum(axis=0)
+        # Half numbers means measurements, so that a typing error is reported and not set aside.
+        measured = (n_numerals > 0) & (n_numerals >= n_words)
+        if not measured.any():
+            return measured
+
+        values = self.numbers.values[self.rows]
+        measured &= ~roles.named_ids(header, values)
+        measured &= ~roles.counters(values)
+        if not self.samples_in_rows:
+            measured &= ~named_like(ANNOTATION, header)
+        if not header[0] or OWNED_ID.fullmatch(header[0]):
+            measured[0] = False
+        if measured[0] and not self._protected_columns[0]:
+            measured[0] = not self._starts_with_ids(values, measured)
+        return measured
+
+    def _starts_with_ids(self, values: np.ndarray, measured: np.ndarray) -> bool:
+        """Whether the first column's numbers are ids, whatever their name. A doubt is noted."""
+        first = values[:, 0]
+        if np.isnan(first).any() or not roles.could_be_ids(first):
+            return False
+        rival_column = self._best_id_column(~measured)
+        rival = IdEvidence() if rival_column is None else self._id_evidence(rival_column)
+        if self._id_evidence(0).in_a_sheet and not rival.in_a_sheet:
+            return True
+
+        has_fractions = (values[:, measured] % 1 > 0).any(axis=0)
+        unlike_measurements = has_fractions.mean() >= 0.5 or roles.is_rising(first)
+        if len(first) < FEWEST_ROWS_TO_SHOW_IDS or not unlike_measurements:
+            return False
+
+        name = self.table.header[0]
+        if rival_column is None:
+            taken = f"{name!r} was taken for ids: if it is measured, name it in "
+            self.notes.append(Message(taken, Option("keep"), "."))
+            return True
+        note = Message(f"{name!r} was kept: if it holds ids, name it in ", Option("ignore"), ".")
+        rival_is_convincing = rival.in_a_sheet or (rival.distinct and rival.named_as_id)
+        self.notes.append(note if rival_is_convincing else Caution(note))
+        return False
+
+    def _best_id_column(self, candidates: np.ndarray) -> int | None:
+        """The first of the candidates with the strongest signs of ids, if any has a sign."""
+        best = None
+        strongest = IdEvidence()
+        for j in np.flatnonzero(candidates).tolist():
+            evidence = self._id_evidence(j)
+            if evidence > strongest:
+                best = j
+                strongest = evidence
+        return best
+
+    def _id_evidence(self, j: int) -> IdEvidence:
+        name = self.table.header[j]
+        stands_before_features = j == 0 and not self.samples_in_rows
+        named_as_id = bool(ID_NAME.fullmatch(name)) or stands_before_features
+        if key(name) in self.request.fields:
+            return IdEvidence(named_as_id=named_as_id)
+        cells = self.table.cells[self.rows, j]
+        different = pd.unique(cells)
+        n_in_a_sheet = self.request.in_a_sheet(different).sum() if self.samples_in_rows else 0
+        return IdEvidence(
+            in_a_sheet=bool(2 * n_in_a_sheet > len(cells)),
+            distinct=len(different) == len(cells),
+            named_as_id=named_as_id,
+        )
+
+    def _drop_annotations_before_the_samples(self) -> None:
+        """Columns before a sheet's samples are annotations, unless they are named like samples."""
+        if not self.request.sheets:
+            return
+        header = self.table.header
+        first_sample = self.sample_columns.argmax()
+        unprotected = self.columns & ~self._protected_columns
+        before = np.flatnonzero(unprotected[:first_sample])
+        sample_shapes = set(map(roles.name_shape, header[self.sample_columns]))
+        annotations = [j for j in before if roles.name_shape(header[j]) not in sample_shapes]
+        if 0 < len(annotations) <= self.sample_columns.sum():
+            self.columns[annotations] = False
+            names = excerpt(header[annotations])
+            self.notes.append(Caution(f"Taken for annotations, for want of a label: {names}."))
+
+    def _name_rows(self) -> np.ndarray:
+        if self.id_column is None:
+            return np.array([f"line {line}" for line in self.table.lines], dtype=object)
+        return self.table.cells[:, self.id_column]
+
+    def _find_protected_rows(self) -> np.ndarray:
+        kept = self.request.kept
+        protected = among(self.table.margin, kept) | among(self.row_names, kept)
+        if self.samples_in_rows:
+            protected |= self.request.in_a_sheet(self.row_names)
+        return protected
+
+    def _drop_rows_of_text_or_ids(self) -> None:
+        has_numerals = self.numbers.is_numeral[:, self.columns].any(axis=1)
+        has_text = self.numbers.is_text[:, self.columns].any(axis=1)
+        unmeasured = has_text & ~has_numerals
+        if not self.table.has_fixed_layout:
+            unmeasured |= roles.named_ids(self.table.margin, self.numbers.values[:, self.columns].T)
+        self.rows &= self._protected_rows | ~unmeasured
+
+    def _drop_summaries(self) -> None:
+        """Set aside totals, and counts of reads that belong to no gene."""
+        rows = np.flatnonzero(self.rows)
+        columns = np.flatnonzero(self.columns)
+        values = self.numbers.values[np.ix_(rows, columns)]
+        row_names = np.where(self.row_names == "", self.table.margin, self.row_names)
+        summary_rows = rows[roles.summaries(row_names[rows], values.T)]
+        summary_columns = columns[roles.summaries(self.table.header[columns], values)]
+        self.rows[summary_rows] = self._protected_rows[summary_rows]
+        self.columns[summary_columns] = self._protected_columns[summary_columns]

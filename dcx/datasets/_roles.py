@@ -32,56 +32,95 @@ UNCOUNTED = re.compile(
     r"|N_(unmapped|multimapping)|Unassigned_[A-Z]\w+"
 )
 TOTAL = re.compile(r"(\w+[ _.])?(totals?|sum)([ _.](counts?|reads))?:?", re.I)
+# What heads a column of names.
 HEADING = re.compile(rf"{ID_NAME.pattern}|(?i:\D*(gene|symbol|feature|otu|protein|name)s?)")
-SUSPECT = re.compile(rf"{ID_NAME.pattern}|(?i:{TOTAL.pattern})")
+ID_OR_TOTAL = re.compile(rf"{ID_NAME.pattern}|(?i:{TOTAL.pattern})")
+
+# A table holds counts if fewer than this share of its lines have a fraction.
+MOST_FRACTIONAL_AMONG_COUNTS = 0.25
+# With fewer values than these, consecutive numbers could be chance.
+SHORTEST_COUNTER = 3
+SHORTEST_SHUFFLED_COUNTER = 10
+# An exact total is within this share of the sum, and a rounded one within one part in so many.
+EXACT_TOLERANCE = 1e-9
+ROUNDED_PARTS = 1000
+# In a table with fewer rows or columns, an exact sum could be chance.
+SMALLEST_WITH_UNNAMED_TOTAL = 4
 
 
-def called(pattern: re.Pattern[str], names: np.ndarray) -> np.ndarray:
-    return np.fromiter(map(bool, map(pattern.fullmatch, names)), bool)
+def named_like(pattern: re.Pattern[str], names: np.ndarray) -> np.ndarray:
+    """Whether each name fits the pattern."""
+    return np.array([pattern.fullmatch(name) is not None for name in names], dtype=bool)
 
 
-def shape(name: str) -> str:
-    """The pattern of a name, which S1 and P12 share."""
-    return re.sub(r"\d+", "0", re.sub(r"[^\W\d_]", "a", name))
+def name_shape(name: str) -> str:
+    """The pattern of a name's letters and numbers, which S1 and P12 share."""
+    without_letters = re.sub(r"[^\W\d_]", "a", name)
+    return re.sub(r"\d+", "0", without_letters)
 
 
 def could_be_ids(line: np.ndarray) -> bool:
+    """Whether the values that are not missing are distinct whole numbers, none negative."""
     known = line[~np.isnan(line)]
-    return bool(((known % 1 == 0) & (known >= 0)).all()) and len(set(known)) == len(known)
+    whole = (known % 1 == 0) & (known >= 0)
+    return bool(whole.all()) and len(set(known)) == len(known)
 
 
 def named_ids(names: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The lines that have both the name and the values of an id."""
-    found, first = called(ID_NAME, names), np.isfinite(values).any(axis=0).argmax()
-    # Among counts, distinct whole numbers mean nothing unless they stand first.
-    counts = found[first + 1 :].any() and (values > np.floor(values)).any(axis=0).mean() < 0.25
+    found = named_like(ID_NAME, names)
+    first_numeric = np.isfinite(values).any(axis=0).argmax()
     for j in np.flatnonzero(found):
         if OWNED_ID.fullmatch(names[j]):
             found[j] = could_be_ids(np.unique(values[:, j]))
         else:
-            found[j] = could_be_ids(values[:, j]) and (j <= first or not counts)
+            found[j] = could_be_ids(values[:, j])
+    # Among counts, distinct whole numbers mean nothing unless they stand first.
+    later = [j for j in np.flatnonzero(found) if j > first_numeric]
+    if later and _are_counts(values):
+        found[later] = named_like(OWNED_ID, names[later])
     return found
+
+
+def _are_counts(values: np.ndarray) -> bool:
+    has_fractions = (values > np.floor(values)).any(axis=0)
+    return has_fractions.mean() < MOST_FRACTIONAL_AMONG_COUNTS
 
 
 def counters(values: np.ndarray) -> np.ndarray:
     """The lines that count 1, 2, 3 and so on; in any order, if that cannot be chance."""
-    n = len(values)
-    found = (np.ptp(values, axis=0) == n - 1) & (n >= 3)
+    length = len(values)
+    found = (np.ptp(values, axis=0) == length - 1) & (length >= SHORTEST_COUNTER)
     for j in np.flatnonzero(found):
-        found[j] = could_be_ids(values[:, j]) and (n >= 10 or (np.diff(values[:, j]) > 0).all())
+        line = values[:, j]
+        beyond_chance = length >= SHORTEST_SHUFFLED_COUNTER or is_rising(line)
+        found[j] = could_be_ids(line) and beyond_chance
     return found
+
+
+def is_rising(line: np.ndarray) -> bool:
+    return bool((np.diff(line) > 0).all())
 
 
 def summaries(names: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The lines of uncounted reads, and a total of the other lines with or without those."""
-    uncounted = called(UNCOUNTED, names)
-    found, values = uncounted.copy(), np.where(np.isnan(values), 0, values)
-    for parts in (values, values * ~uncounted) if uncounted.any() else (values,):
-        sums = parts.sum(axis=1, keepdims=True) / 2  # a total is half of all, itself included
-        gap = np.abs(parts - sums)
-        exact = (gap <= 1e-9 * np.abs(sums)).all(axis=0) & parts.any(axis=0)
-        if exact.sum() == 1 and min(values.shape) > 3:  # no chance, so whatever its name
-            found |= exact
-        rounded = (gap <= np.abs(parts).sum(axis=1, keepdims=True) / 2000).all(axis=0)
-        found[rounded] |= called(TOTAL, names[rounded])
+    values = np.where(np.isnan(values), 0, values)
+    uncounted = named_like(UNCOUNTED, names)
+    found = uncounted | _totals(names, values)
+    if uncounted.any():
+        found |= _totals(names, values * ~uncounted)
+    return found
+
+
+def _totals(names: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The lines that are the sum of the others: exactly, or nearly and under a total's name."""
+    total = values.sum(axis=1, keepdims=True) / 2  # a total is half of all, itself included
+    magnitude = np.abs(values).sum(axis=1, keepdims=True) / 2
+    gap = np.abs(values - total)
+
+    found = (gap <= magnitude / ROUNDED_PARTS).all(axis=0)
+    found[found] = named_like(TOTAL, names[found])
+    exact = (gap <= EXACT_TOLERANCE * np.abs(total)).all(axis=0) & values.any(axis=0)
+    if exact.sum() == 1 and min(values.shape) >= SMALLEST_WITH_UNNAMED_TOTAL:
+        found |= exact
     return found

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
-IDS, GENES, LABELS = ["a", "b", "c", "d"], ["TP53", "ID1", "MYC"], ["ill", "well", "ill", "well"]
+IDS = ["a", "b", "c", "d"]
+GENES = ["TP53", "ID1", "MYC"]
+LABELS = ["ill", "well", "ill", "well"]
 VALUES = [[0.5, -1.25, 3], [1.5, np.nan, 7], [2.5, 0.75, 4], [0.25, 1000.5, 9]]
 ROWS = """sample,diagnosis,TP53,ID1,MYC
 a,ill,0.5,-1.25,3

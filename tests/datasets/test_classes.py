@@ -10,7 +10,8 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 @pytest.mark.parametrize("labels", ["AA Aa aa AA", "AA Aa aa other", "ill Ill ill ill"])
 def test_case_that_may_matter_is_asked_about(save, labels):
-    path, labels = save(COLUMNS), labels.split()
+    path = save(COLUMNS)
+    labels = labels.split()
     with pytest.raises(ValueError, match="only in letter case.*keep_case=True"):
         read(path, labels)
     assert read(path, labels, keep_case=True).y.tolist() == labels

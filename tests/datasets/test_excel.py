@@ -22,7 +22,8 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
 def test_excel(save, tmp_path):
-    table, path = pd.read_csv(save(ROWS)), tmp_path / "study.xlsx"
+    table = pd.read_csv(save(ROWS))
+    path = tmp_path / "study.xlsx"
     with pd.ExcelWriter(path) as book:
         pd.DataFrame({"Read me": ["A note"]}).to_excel(book, sheet_name="notes", index=False)
         table.to_excel(book, sheet_name="first", index=False, startrow=2, startcol=1)

@@ -33,7 +33,8 @@ def test_a_mapping_is_joined_by_id(save, in_rows, join, kind):
 
 
 def test_a_default_index_that_could_be_the_ids_is_asked_about(save):
-    path, labels = save(with_ids("2013")), pd.Series(["well", "ill", "ill", "well"])
+    path = save(with_ids("2013"))
+    labels = pd.Series(["well", "ill", "ill", "well"])
     with pytest.raises(ValueError, match=r"dict\(labels\).*list\(labels\)"):
         read(path, labels)
     assert_is_the_study(read(path, dict(labels)), list("2013"))
@@ -100,7 +101,8 @@ def test_features_called_x1_are_not_the_samples_called_1(save):
 
 
 def test_row_numbers_that_could_be_the_ids(save):
-    path, sheet = save(with_ids("3124")), save('"","x"\n1,well\n2,ill\n3,ill\n4,well\n', "y.csv")
+    path = save(with_ids("3124"))
+    sheet = save('"","x"\n1,well\n2,ill\n3,ill\n4,well\n', "y.csv")
     with pytest.warns(UserWarning, match="row numbers of y.csv were taken for ids"):
         assert_is_the_study(read(path, sheet), list("3124"))
     assert read(path, sheet, join="position").y.tolist() == ["well", "ill", "ill", "well"]

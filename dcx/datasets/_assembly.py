@@ -1,0 +1,104 @@
+"""From the chosen reading of a table to a `Dataset`."""
+
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dcx._engine.words import Message, Option
+from dcx.datasets._advice import on_features, on_related_samples
+from dcx.datasets._classes import tidy
+from dcx.datasets._dataset import Dataset
+from dcx.datasets._header import lacks_header, no_header
+from dcx.datasets._layout import Layout
+from dcx.datasets._notes import LONGEST_QUOTE, Caution, excerpt
+from dcx.datasets._orientation import Reading
+
+SINGULAR = {"labels": "label", "groups": "group", "batches": "batch"}
+
+
+def assemble(reading: Reading, *, missing: set[str], keep_case: bool | None) -> Dataset:
+    layout = reading.layout
+    X = _measurements(layout)
+    notes = [f"Samples are in {layout.samples_in}.", *layout.notes]
+
+    design = {}  # the labels, groups and batches
+    for role, found in reading.found.items():
+        tidied, decisions = tidy(role, found.values, missing=missing, keep_case=keep_case)
+        design[role] = pd.Series(tidied, index=X.index, name=SINGULAR[role])
+        notes += found.notes + decisions
+
+    if "labels" in design and design["labels"].hasnans:
+        unlabelled = design["labels"].isna().to_numpy()
+        if unlabelled.all():
+            raise ValueError(
+                Message("Every sample's label is blank: check ", Option("labels"), ".")
+            )
+        notes.append(_left_out(X.index, reading.found["labels"].values, unlabelled))
+        X = X[~unlabelled]
+        design = {role: values[~unlabelled] for role, values in design.items()}
+    _refuse_blanks(design)
+
+    notes += on_features(X, design.get("labels"))
+    if "groups" not in design:
+        notes += on_related_samples(X.index, reading)
+    return Dataset(
+        X=X,
+        y=design.get("labels"),
+        groups=design.get("groups"),
+        batches=design.get("batches"),
+        set_aside=tuple(layout.set_aside()),
+        notes=tuple(notes),
+    )
+
+
+def _measurements(layout: Layout) -> pd.DataFrame:
+    """The numbers, with a row for each sample."""
+    column_names = layout.table.header[layout.columns].tolist()
+    if lacks_header(layout) or "" in column_names:
+        raise no_header(layout.table)
+    _refuse_text(layout)
+    values = layout.numbers.values[np.ix_(layout.rows, layout.columns)]
+    row_names = layout.row_names[layout.rows].tolist()
+    as_in_file = pd.DataFrame(values, index=row_names, columns=column_names)
+    return as_in_file if layout.samples_in_rows else as_in_file.T
+
+
+def _refuse_text(layout: Layout) -> None:
+    """Stop at the first cell among the measurements that is not a plain number."""
+    table = layout.table
+    is_measurement = np.outer(layout.rows, layout.columns)
+    places = np.argwhere(layout.numbers.is_text & is_measurement)
+    if len(places) == 0:
+        return
+    i, j = places[0]
+    cell = table.cells[i, j][:LONGEST_QUOTE]
+    fault = f"{cell!r} is not a plain number"
+    if len(places) > 1:
+        fault += f", like {len(places) - 1:,} other cell(s)"
+    raise ValueError(
+        Message(
+            f"{table.name}, line {table.lines[i]}, column {table.header[j]!r}: {fault}. ",
+            "Write it without units or thousands separators, pass ",
+            Option("missing", [cell]),
+            " if it marks a missing value, or name its column or row in ",
+            Option("ignore"),
+            ".",
+        )
+    )
+
+
+def _left_out(ids: pd.Index, typed_labels: list[Any], unlabelled: np.ndarray) -> Caution:
+    note = f"Left out for want of a label: {excerpt(ids[unlabelled])}."
+    for label in compress(typed_labels, unlabelled):
+        if isinstance(label, str) and label:  # a mark such as "null", and not a blank
+            return Caution(note, f" If “{label}” is a class, name it in ", Option("keep"), ".")
+    return Caution(note)
+
+
+def _refuse_blanks(design: dict[str, pd.Series]) -> None:
+    for role, values in design.items():
+        blank_ids = values.index[values.isna()]
+        if len(blank_ids) > 0:
+            raise ValueError(f"No {SINGULAR[role]} is given for {excerpt(blank_ids)}: fill it in.")
