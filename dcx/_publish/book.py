@@ -5,16 +5,28 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import yaml
 from pybtex.database import parse_file
 
-Cell = dict[str, Any]
-
 HEADING = r"^(?:\((?P<label>\S+)\)=\n)?(?P<depth>#+) (?P<title>.+)$"
-EQUATION = r"\$\$ \((\S+)\)$"
-EXERCISE = r"^:::\{exercise\} *(.*)\n:label: (\S+)$"
+EQUATION = r"\$\$ \((?P<label>\S+)\)$"
+EXERCISE = r"^:::\{exercise\} *(?P<title>.*)\n:label: (?P<label>\S+)$"
+
+
+class Figure(NamedTuple):
+    label: str
+    caption: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    kind: str  # "markdown", "code" or "raw"
+    source: str
+    is_folded: bool = False
+    is_check: bool = False  # of the prose's numbers, which readers never see
+    figure: Figure | None = None
 
 
 @dataclass
@@ -25,16 +37,21 @@ class Page:
 
     @property
     def prose(self) -> str:
-        return "\n\n".join(c["source"] for c in self.cells if c["cell_type"] == "markdown")
+        return "\n\n".join(cell.source for cell in self.cells if cell.kind == "markdown")
 
     @property
     def title(self) -> str:
-        return next(re.finditer(HEADING, self.prose, re.M))["title"]
+        return next(self.find(HEADING))["title"]
+
+    def find(self, pattern: str) -> Iterator[re.Match[str]]:
+        return re.finditer(pattern, self.prose, re.MULTILINE)
 
 
 class Target(NamedTuple):
+    """Something that the text can refer to."""
+
     page: str
-    kind: str  # "Figure", "Exercise", "Equation" or "Section"
+    kind: Literal["Figure", "Exercise", "Equation", "Section"]
     number: str
     title: str = ""
 
@@ -42,7 +59,7 @@ class Target(NamedTuple):
 class Book:
     def __init__(self, root: Path) -> None:
         self.folder = root / "chapters"
-        self.works = parse_file(self.folder / "references.bib", encoding="utf-8").entries
+        self.bibliography = parse_file(self.folder / "references.bib", encoding="utf-8").entries
         contents = yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))
         self.pages: dict[str, Page] = {}
         for part in contents["parts"]:
@@ -50,43 +67,73 @@ class Book:
                 name = entry["file"].removeprefix("chapters/")
                 number = len(self.chapters) + 1 if part.get("numbered") else None
                 self.pages[name] = self.read(name, number)
-        self.targets = {
-            label: target for page in self.pages.values() for label, target in _targets(page)
-        }
+        self.targets: dict[str, Target] = {}
+        for page in self.pages.values():
+            self.targets.update(_figures_equations_and_exercises(page))
+            self.targets.update(_sections(page))
 
     @property
     def chapters(self) -> list[Page]:
         return [page for page in self.pages.values() if page.number]
 
     def read(self, name: str, number: int | None = None) -> Page:
-        if (path := self.folder / f"{name}.md").exists():
-            return Page(name, number, [markdown(path.read_text(encoding="utf-8"))])
-        cells = json.loads((self.folder / f"{name}.ipynb").read_bytes())["cells"]
-        return Page(name, number, [cell | {"source": "".join(cell["source"])} for cell in cells])
+        text_file = self.folder / f"{name}.md"
+        if text_file.exists():
+            cells = [markdown_cell(text_file.read_text(encoding="utf-8"))]
+        else:
+            notebook = json.loads((self.folder / f"{name}.ipynb").read_bytes())
+            cells = [_read_cell(saved) for saved in notebook["cells"]]
+        return Page(name, number, cells)
 
 
-def markdown(text: str) -> Cell:
-    return {"cell_type": "markdown", "metadata": {}, "source": text}
+def markdown_cell(source: str) -> Cell:
+    return Cell("markdown", source)
 
 
-def figure_of(cell: Cell) -> dict[str, str]:
-    return cell["metadata"].get("mystnb", {}).get("figure", {})
+def code_cell(source: str, *, folded: bool = False) -> Cell:
+    return Cell("code", source, is_folded=folded)
 
 
-def _targets(page: Page) -> Iterator[tuple[str, Target]]:
-    numbered = {
-        "Figure": [("", figure["name"]) for figure in map(figure_of, page.cells) if figure],
-        "Equation": [("", label) for label in re.findall(EQUATION, page.prose, re.M)],
-        "Exercise": re.findall(EXERCISE, page.prose, re.M),
-    }
-    for kind, found in numbered.items():
-        for count, (title, label) in enumerate(found, start=1):
-            yield label, Target(page.name, kind, f"{page.number}.{count}", title)
-    sections = 0
-    for heading in re.finditer(HEADING, page.prose, re.M):
-        sections += heading["depth"] == "##"
-        number = {"#": f"{page.number}", "##": f"{page.number}.{sections}"}.get(heading["depth"])
-        target = Target(page.name, "Section", page.number and number or "", heading["title"])
-        yield f"{page.name}: {heading[0]}", target  # a heading need not have a label
+def heading_key(page: Page, heading: re.Match[str]) -> str:
+    """A heading's key among the book's targets, since it need not have a label."""
+    return f"{page.name}: {heading[0]}"
+
+
+def _read_cell(saved: dict[str, Any]) -> Cell:
+    tags = saved["metadata"].get("tags", [])
+    figure = saved["metadata"].get("mystnb", {}).get("figure")
+    return Cell(
+        kind=saved["cell_type"],
+        source="".join(saved["source"]),
+        is_folded="hide-input" in tags,
+        is_check="remove-cell" in tags,
+        figure=Figure(figure["name"], figure["caption"]) if figure else None,
+    )
+
+
+def _figures_equations_and_exercises(page: Page) -> Iterator[tuple[str, Target]]:
+    figures = [cell.figure for cell in page.cells if cell.figure]
+    for count, figure in enumerate(figures, start=1):
+        yield figure.label, Target(page.name, "Figure", f"{page.number}.{count}")
+    for count, equation in enumerate(page.find(EQUATION), start=1):
+        yield equation["label"], Target(page.name, "Equation", f"{page.number}.{count}")
+    for count, exercise in enumerate(page.find(EXERCISE), start=1):
+        target = Target(page.name, "Exercise", f"{page.number}.{count}", exercise["title"])
+        yield exercise["label"], target
+
+
+def _sections(page: Page) -> Iterator[tuple[str, Target]]:
+    """Every heading. Only a chapter's title and its main sections have numbers."""
+    count = 0
+    for heading in page.find(HEADING):
+        if page.number and heading["depth"] == "#":
+            number = str(page.number)
+        elif page.number and heading["depth"] == "##":
+            count += 1
+            number = f"{page.number}.{count}"
+        else:
+            number = ""
+        target = Target(page.name, "Section", number, heading["title"])
+        yield heading_key(page, heading), target
         if heading["label"]:
             yield heading["label"], target

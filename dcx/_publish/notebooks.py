@@ -2,15 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from dcx._publish.book import Book, Cell, Page, figure_of, markdown
-from dcx._publish.markdown import PlainText
+from dcx._publish.book import Book, Cell, Page, code_cell, markdown_cell
+from dcx._publish.markdown import Converter
 
-FOLDER, START = "notebooks", "start.ipynb"
-SOLUTIONS = "## Solutions\n"
-AFTER_EXERCISE = re.compile(r"(^:::\{exercise\}(?s:.*?)^:::$)", re.M)
+FOLDER = "notebooks"
+START = "start.ipynb"
+SOLUTIONS_HEADING = "## Solutions\n"
+# The group makes `split` keep each exercise, as a part of its own.
+EXERCISE_BLOCK = re.compile(r"(^:::\{exercise\}(?s:.*?)^:::$)", re.MULTILINE)
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -24,16 +26,10 @@ def readers_copy(root: Path) -> dict[str, bytes]:
     waiting = [page.name for page in book.chapters]
     while waiting:
         page = book.pages[waiting.pop(0)]
-        text = PlainText(book, page, page.name)
-        chapter, solutions = _split(page)
-        notebooks[page.name] = [*_plain(chapter, text)]
-        if solutions:
-            name = f"solutions/{page.name}"
-            where = text.link("a notebook of their own", name)
-            notebooks[page.name].append(markdown(f"The solutions are in {where}."))
-            notebooks[name] = [*_solutions(chapter, solutions, PlainText(book, page, name))]
-        notebooks[page.name] += _references(text)
-        waiting += sorted(text.linked - {*notebooks, *waiting})  # an appendix that it sends you to
+        converter = Converter(book, page, page.name)
+        notebooks |= _notebooks_of(page, converter)
+        # An appendix is copied only if a chapter sends the reader to it.
+        waiting += sorted(converter.linked - {*notebooks, *waiting})
     return {f"{name}.ipynb": _as_file(cells) for name, cells in notebooks.items()}
 
 
@@ -43,62 +39,105 @@ def _start_page(book: Book) -> list[Cell]:
         f"| [solutions](solutions/{page.name}.ipynb) |"
         for page in book.chapters
     ]
-    return [markdown(book.read("start").prose.replace("% every chapter", "\n".join(rows)))]
+    template = book.read("start").prose
+    return [markdown_cell(template.replace("% every chapter", "\n".join(rows)))]
 
 
-def _split(page: Page) -> tuple[list[Cell], list[Cell]]:
+def _notebooks_of(page: Page, converter: Converter) -> dict[str, list[Cell]]:
+    """The page's own notebook and, if it has solutions, theirs."""
+    chapter, solutions = _split_at_solutions(page)
+    cells = list(_plain_cells(chapter, converter))
+    if not solutions:
+        return {page.name: cells + _references(converter)}
+    name = f"solutions/{page.name}"
+    link = converter.link("a notebook of their own", name)
+    cells.append(markdown_cell(f"The solutions are in {link}."))
+    return {
+        page.name: cells + _references(converter),
+        name: _solutions_notebook(chapter, solutions, Converter(converter.book, page, name)),
+    }
+
+
+def _split_at_solutions(page: Page) -> tuple[list[Cell], list[Cell]]:
     """The cells before the solutions and the cells of the solutions, both without the checks."""
-    cells = [cell for cell in page.cells if "remove-cell" not in cell["metadata"].get("tags", [])]
-    for place, cell in enumerate(cells):
-        if cell["cell_type"] == "markdown" and SOLUTIONS in cell["source"]:
-            before, _, after = cell["source"].partition(SOLUTIONS)
-            return [*cells[:place], markdown(before)], [markdown(after), *cells[place + 1 :]]
+    cells = [cell for cell in page.cells if not cell.is_check]
+    for index, cell in enumerate(cells):
+        if cell.kind == "markdown" and SOLUTIONS_HEADING in cell.source:
+            before, _, after = cell.source.partition(SOLUTIONS_HEADING)
+            chapter = [*cells[:index], markdown_cell(before)]
+            solutions = [markdown_cell(after), *cells[index + 1 :]]
+            return chapter, solutions
     return cells, []
 
 
-def _plain(cells: list[Cell], text: PlainText) -> Iterator[Cell]:
+def _plain_cells(cells: list[Cell], converter: Converter) -> Iterator[Cell]:
     for cell in cells:
-        if cell["cell_type"] == "code":
-            yield _code(cell["source"], folded="hide-input" in cell["metadata"].get("tags", []))
-            if figure := figure_of(cell):
-                number = text.book.targets[figure["name"]].number
-                yield markdown(f"**Figure {number}.** {text(figure['caption'])}")
-            continue
-        for part in AFTER_EXERCISE.split(cell["source"]):
-            if plain := text(part):
-                yield markdown(plain)
-            if AFTER_EXERCISE.match(part):
-                yield _code("")
+        if cell.kind == "code":
+            yield from _code_and_caption(cell, converter)
+        else:
+            yield from _prose_and_room_to_answer(cell, converter)
 
 
-def _solutions(chapter: list[Cell], solutions: list[Cell], text: PlainText) -> Iterator[Cell]:
-    page = text.page
-    yield markdown(
+def _code_and_caption(cell: Cell, converter: Converter) -> Iterator[Cell]:
+    yield cell
+    if cell.figure:
+        number = converter.book.targets[cell.figure.label].number
+        caption = converter.convert(cell.figure.caption)
+        yield markdown_cell(f"**Figure {number}.** {caption}")
+
+
+def _prose_and_room_to_answer(cell: Cell, converter: Converter) -> Iterator[Cell]:
+    for part in EXERCISE_BLOCK.split(cell.source):
+        text = converter.convert(part)
+        if text:
+            yield markdown_cell(text)
+        if EXERCISE_BLOCK.match(part):
+            yield code_cell("")
+
+
+def _solutions_notebook(
+    chapter: list[Cell], solutions: list[Cell], converter: Converter
+) -> list[Cell]:
+    page = converter.page
+    opening = (
         f"# Solutions to Chapter {page.number}\n\n"
-        f"These go with {text.link(page.title, page.name)}. Run this notebook from the top. Its "
-        "first cell repeats the chapter's code without showing anything, and takes as long as the "
-        "chapter does."
+        f"These go with {converter.link(page.title, page.name)}. Run this notebook from the top. "
+        "Its first cell repeats the chapter's code without showing anything, and takes as long as "
+        "the chapter does."
     )
-    code = [cell["source"] for cell in chapter if cell["cell_type"] == "code"]
-    yield _code("\n\n".join(["%%capture\n# The chapter's code", *code]), folded=True)
-    yield from _plain(solutions, text)
-    yield from _references(text)
+    chapter_code = [cell.source for cell in chapter if cell.kind == "code"]
+    silent_rerun = "\n\n".join(["%%capture\n# The chapter's code", *chapter_code])
+    cells = [markdown_cell(opening), code_cell(silent_rerun, folded=True)]
+    cells += _plain_cells(solutions, converter)
+    return cells + _references(converter)
 
 
-def _references(text: PlainText) -> list[Cell]:
-    return [markdown(f"## References\n\n{text.references()}")] if text.cited else []
+def _references(converter: Converter) -> list[Cell]:
+    """A cell that lists the works cited so far, if there are any."""
+    if not converter.cited:
+        return []
+    return [markdown_cell(f"## References\n\n{converter.references()}")]
 
 
-def _code(source: str, folded: bool = False) -> Cell:
-    metadata = {"jupyter": {"source_hidden": True}} if folded else {}
-    unrun: Cell = {"execution_count": None, "outputs": []}
-    return {"cell_type": "code", "metadata": metadata, "source": source} | unrun
+def _as_file(cells: list[Cell]) -> bytes:
+    notebook = {
+        "cells": [_as_json(cell, f"cell-{index}") for index, cell in enumerate(cells)],
+        "metadata": METADATA,
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    text = json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)
+    return f"{text}\n".encode()
 
 
-def _as_file(cells: Iterable[Cell]) -> bytes:
-    saved = [
-        cell | {"id": f"cell-{place}", "source": cell["source"].splitlines(keepends=True)}
-        for place, cell in enumerate(cells)
-    ]
-    notebook = {"cells": saved, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 5}
-    return (json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode()
+def _as_json(cell: Cell, cell_id: str) -> dict[str, object]:
+    saved: dict[str, object] = {
+        "cell_type": cell.kind,
+        "id": cell_id,
+        "metadata": {"jupyter": {"source_hidden": True}} if cell.is_folded else {},
+        "source": cell.source.splitlines(keepends=True),
+    }
+    if cell.kind == "code":
+        saved["execution_count"] = None
+        saved["outputs"] = []
+    return saved
