@@ -14,9 +14,10 @@ COURSE = Path("course")
 
 
 def seconds(text: str) -> float:
-    if not float(text) > 0:
+    value = float(text)
+    if not value > 0:  # which refuses NaN too
         raise argparse.ArgumentTypeError("give a number of seconds above zero")
-    return float(text)
+    return value
 
 
 def address(text: str) -> str:
@@ -29,12 +30,14 @@ def path(text: str) -> Path:
     return Path(text).expanduser()  # make passes ~ on as it is
 
 
-def main(arguments: list[str] | None = None) -> None:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m tools.coursework", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
+
     releasing = commands.add_parser("release", help="write copies without solutions")
     releasing.add_argument("folder", type=Path, nargs="?", default=COURSE / "release")
     releasing.add_argument("--site", type=address, help="the book's site, to install from")
+
     grading = commands.add_parser("grade", help="RUN students' code; write grades and feedback")
     grading.add_argument(
         "submissions",
@@ -45,15 +48,26 @@ def main(arguments: list[str] | None = None) -> None:
     grading.add_argument("--roster", type=path, help="the class, as a platform exports it")
     grading.add_argument("--course", type=Path, default=COURSE, help="where results go (course)")
     grading.add_argument("--timeout", type=seconds, default=60, help="seconds for a cell (60)")
+
     for command in releasing, grading:
         command.add_argument("--sources", type=Path, default=SOURCES, help="your own assignments")
-    options = parser.parse_args(arguments)
+    return parser
+
+
+def main(arguments: list[str] | None = None) -> None:
+    options = make_parser().parse_args(arguments)
     try:
         assignments = read_sources(options.sources)
         if options.command == "release":
-            release(assignments, options.folder, options.site or "")
+            release(assignments, options.folder, site=options.site or "")
         else:
-            grade(assignments, options.submissions, options.course, options.timeout, options.roster)
+            grade(
+                assignments,
+                options.submissions,
+                course=options.course,
+                timeout=options.timeout,
+                roster_file=options.roster,
+            )
     except (CourseError, OSError) as error:
         sys.exit(str(error))
 

@@ -7,6 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import Literal
 
 import nbformat
 from nbformat import NotebookNode
@@ -17,14 +18,25 @@ SOURCES = Path(__file__).parents[2] / "chapters" / "coursework"
 TEXT_STUB = "YOUR ANSWER HERE"
 CODE_STUB = "raise NotImplementedError()"
 WHEEL = "dcx_book-{}-py3-none-any.whl"
+AUTOTEST = re.compile(r"^\s*###\s*(HASHED\s+)?AUTOTEST", re.MULTILINE)
+
+Role = Literal[
+    "given",  # ours, to be read or run as it is
+    "code",  # the student's code, which tests mark
+    "test",
+    "written",  # the student's answer, which is marked by hand
+    "task",  # ours, and whatever the student adds under it is marked by hand
+    "extra",  # code that the student added, so never in a source
+]
+MARKED_BY_HAND: tuple[Role, ...] = ("written", "task")
+WITH_POINTS: tuple[Role, ...] = ("test", *MARKED_BY_HAND)
 
 
 def name_of(cell: NotebookNode) -> str:
     return cell.metadata.get("nbgrader", {}).get("grade_id") or cell.get("id", "")
 
 
-def role_of(cell: NotebookNode) -> str:
-    """Return "given", "code" (to write), "test", or "written" or "task" (marked by hand)."""
+def role_of(cell: NotebookNode) -> Role:
     flags = cell.metadata.get("nbgrader", {})
     if flags.get("task"):
         return "task"
@@ -38,13 +50,14 @@ class Assignment:
     name: str
     notebook: NotebookNode
 
-    def points(self, *roles: str) -> dict[str, float]:
+    def points(self, roles: tuple[Role, ...]) -> dict[str, float]:
+        """The points for each cell that has one of the roles, by its name."""
         cells = [cell for cell in self.notebook.cells if role_of(cell) in roles]
         return {name_of(cell): cell.metadata.nbgrader.points for cell in cells}
 
     @property
     def questions(self) -> dict[str, float]:
-        return self.points("test", "written", "task")
+        return self.points(WITH_POINTS)
 
     @property
     def out_of(self) -> float:
@@ -63,27 +76,31 @@ def _read_source(path: Path) -> NotebookNode:
         notebook = nbformat.read(path, as_version=4)
     except (ValueError, AttributeError, nbformat.ValidationError) as error:
         raise CourseError(f"{path} is not a readable notebook. Mend it or move it.") from error
-    if fault := next(_faults(notebook), None):
+    fault = next(_faults(notebook), None)
+    if fault:
         raise CourseError(f"Mend the source of {path.stem}: {fault}.")
     return notebook
 
 
 def _faults(notebook: NotebookNode) -> Iterator[str]:
     """What would otherwise give wrong marks."""
-    if (language := notebook.metadata.get("kernelspec", {}).get("language", "python")) != "python":
+    language = notebook.metadata.get("kernelspec", {}).get("language", "python")
+    if language != "python":
         yield f"it is in {language}, and only Python is run"
     uses = Counter(map(name_of, notebook.cells))
     for cell in notebook.cells:
-        name, role, flags = name_of(cell), role_of(cell), cell.metadata.get("nbgrader", {})
+        name = name_of(cell)
+        role = role_of(cell)
+        points = cell.metadata.get("nbgrader", {}).get("points")
         if role != "given" and (not name or uses[name] > 1):
             yield f"each cell needs a grade_id of its own, and {name!r} is not one"
-        if role not in ("given", "code") and not isinstance(flags.get("points"), int | float):
+        if role in WITH_POINTS and not isinstance(points, int | float):
             yield f"{name} has no points"
         if role == "test" and cell.cell_type != "code":
             yield f"{name} is a test, so it must be a code cell"
         if role == "task" and cell.cell_type != "markdown":
             yield f"{name} is a task, so it must be a Markdown cell"
-        if role == "test" and re.search(r"^\s*###\s*(HASHED\s+)?AUTOTEST", cell.source, re.M):
+        if role == "test" and AUTOTEST.search(cell.source):
             yield f"{name} uses AUTOTEST, which is not run; write its assertions out"
 
 
@@ -93,10 +110,7 @@ def student_copy(assignment: Assignment, site: str = "") -> NotebookNode:
 
     notebook = deepcopy(assignment.notebook)
     for cell in notebook.cells:
-        if site:
-            cell.source = re.sub(r" In place of `SITE`[^.]*\.", "", cell.source)
-        wheel = f"{site or 'SITE'}/{WHEEL.format(version('dcx-book'))}"
-        cell.source = cell.source.replace("SITE/WHEEL", wheel)
+        cell.source = _with_address(cell.source, site)
     for step in (
         steps.LockCells,
         steps.ClearSolutions,
@@ -113,8 +127,19 @@ def student_copy(assignment: Assignment, site: str = "") -> NotebookNode:
     return notebook
 
 
+def _with_address(text: str, site: str) -> str:
+    """Put in the wheel's address. Without a site, SITE stays, and so does the advice about it."""
+    wheel = WHEEL.format(version("dcx-book"))
+    if not site:
+        return text.replace("SITE/WHEEL", f"SITE/{wheel}")
+    text = re.sub(r" In place of `SITE`[^.]*\.", "", text)
+    return text.replace("SITE/WHEEL", f"{site}/{wheel}")
+
+
 def student_copies(assignments: dict[str, Assignment], site: str = "") -> dict[str, bytes]:
-    return {
-        f"{name}.ipynb": (nbformat.writes(student_copy(assignment, site)) + "\n").encode()
-        for name, assignment in assignments.items()
-    }
+    """Each copy's file name and content."""
+    copies = {}
+    for name, assignment in assignments.items():
+        text = nbformat.writes(student_copy(assignment, site))
+        copies[f"{name}.ipynb"] = f"{text}\n".encode()
+    return copies

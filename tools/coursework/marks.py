@@ -2,105 +2,165 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from dcx._engine.words import listed
+
 from . import CourseError
 from .assignments import Assignment
 from .names import identity
-from .sheets import BOM, csv_text, read_table
+from .sheets import BOM, Row, csv_text, read_table
 
 COLUMNS = ["student", "assignment", "question", "mark", "out_of", "comment", "answer", "version"]
-NEEDED = {"student", "assignment", "question", "mark", "version"}
+NEEDED_COLUMNS = {"student", "assignment", "question", "mark", "version"}
 LONGEST_ANSWER = 30_000  # a spreadsheet's cell holds little more
+VERSION_DIGITS = 8
+
+
+class Key(NamedTuple):
+    """What a mark is for."""
+
+    student: str
+    assignment: str
+    question: str
 
 
 class Mark(NamedTuple):
-    points: float | None
+    points: float | None  # None until the instructor gives it
     comment: str
-    version: str
+    version: str  # of the answer; empty in a row that the instructor added
+
+    def applies_to(self, version: str) -> bool:
+        return self.version in (version, "")
+
+
+class Answer(NamedTuple):
+    """Something for the instructor to mark."""
+
+    student: str
+    assignment: str
+    question: str
+    out_of: float
+    text: str
 
 
 def version_of(answer: str) -> str:
-    return "v" + sha256(answer.encode()).hexdigest()[:8]
-
-
-def _spelling(typed: str, names: Collection[str]) -> str:
-    """The name that was meant, though its capitals or leading zeros have gone."""
-    alike = (name for name in names if identity(name) == identity(typed))
-    return typed if typed in names else next(alike, typed)
-
-
-def _is_header(row: list[str]) -> bool:
-    return NEEDED <= {name.lower() for name in row}
+    return "v" + sha256(answer.encode()).hexdigest()[:VERSION_DIGITS]
 
 
 class MarkSheet:
+    """The marks in a course's sheet. `named` turns any name for a student into their one name."""
+
     def __init__(
-        self, path: Path, assignments: dict[str, Assignment], named: Callable[[str], str] = str
+        self, course: Path, assignments: dict[str, Assignment], named: Callable[[str], str] = str
     ) -> None:
-        self.path, self.separator, self.columns = path, ",", COLUMNS
-        self.person = lambda student: identity(named(student))
-        self.marks: dict[tuple[str, str, str], list[Mark]] = defaultdict(list)
-        for number, row in self._rows() if path.exists() else []:
-            name = _spelling(row["assignment"], assignments)
-            known = assignments[name].questions if name in assignments else {}
-            question, points = _spelling(row["question"], known), None
-            if row["mark"]:
-                points = self._points(row["mark"], known.get(question), number)
-            mark = Mark(points, row.get("comment", ""), row["version"])
-            earlier = self.marks[self.person(row["student"]), name, question]
-            rivals = {m.points for m in earlier if m.version == mark.version} - {None, points}
-            if points is not None and rivals:
-                raise CourseError(f"{path}, row {number}: a second mark for one answer. Keep one.")
-            earlier.append(mark)
-
-    def _rows(self) -> list[tuple[int, dict[str, str]]]:
-        header, rows, self.separator = read_table(self.path, _is_header)
-        if not header:
-            raise CourseError(f"{self.path} has lost its header. Restore: {', '.join(COLUMNS)}.")
-        self.columns = [name.lower() for name in header]
-        return [(number, dict(zip(self.columns, row, strict=False))) for number, row in rows]
-
-    def _points(self, mark: str, most: float | None, row: int) -> float:
-        where = f"{self.path}, row {row}"
-        if most is None:
-            raise CourseError(f"{where}: no such assignment or question. Check their spelling.")
-        try:
-            if 0 <= (points := float(mark.replace(",", "."))) <= most:
-                return points
-        except ValueError:
-            pass
-        raise CourseError(f"{where}: the mark {mark!r} must be a number from 0 to {most:g}.")
+        self.path = course / "marks.csv"
+        self.assignments = assignments
+        self.named = named
+        self.separator = ","
+        self.columns = COLUMNS
+        self.marks: dict[Key, list[Mark]] = defaultdict(list)
+        if self.path.exists():
+            self._read()
 
     def mark(self, student: str, assignment: str, question: str, version: str) -> Mark | None:
         """The mark for this version of an answer or, until it has one, the last that was given."""
-        rows = self.marks.get((self.person(student), assignment, question), [])
-        given = [mark for mark in rows if mark.points is not None]
-        current = [mark for mark in given if mark.version in (version, "")]
-        return (current or given)[-1] if given else None
+        given = self._given(self._key(student, assignment, question))
+        current = [mark for mark in given if mark.applies_to(version)]
+        if current:
+            return current[-1]
+        return given[-1] if given else None
 
-    def marked_except(self, graded: Iterable[tuple[str, str]]) -> list[tuple[str, str, str]]:
-        """The (student, assignment, question) of each mark that is for none of this work."""
-        work = {(self.person(student), assignment) for student, assignment in graded}
-        given = (key for key, rows in self.marks.items() if any(m.points is not None for m in rows))
-        return [key for key in given if key[:2] not in work]
+    def marks_without_work(self, graded: Iterable[tuple[str, str]]) -> list[Key]:
+        """What was marked, but is in none of these pairs of a student and an assignment."""
+        work = {(self._identity(student), assignment) for student, assignment in graded}
+        marked = [key for key in self.marks if self._given(key)]
+        return [key for key in marked if (key.student, key.assignment) not in work]
 
-    def add(self, answers: Iterable[tuple[str, str, str, float, str]]) -> None:
-        """Append a row for each (student, assignment, question, points, answer) not yet listed."""
-        rows = []
-        for student, assignment, question, points, answer in answers:
-            listed = self.marks[self.person(student), assignment, question]
-            if (version := version_of(answer)) not in [mark.version for mark in listed]:
-                values = student, assignment, question, "", points, "", answer[:LONGEST_ANSWER]
-                row = dict(zip(COLUMNS, (*values, version), strict=True))
-                rows.append([row.get(column, "") for column in self.columns])
+    def add(self, answers: Iterable[Answer]) -> None:
+        """Append a row for each answer that has none yet."""
+        rows = [self._row(answer) for answer in answers if not self._has_row(answer)]
+        text = csv_text(rows, self.separator)
         if not self.path.exists():
-            start = BOM + csv_text([COLUMNS])
-        elif rows:
-            start = "" if self.path.read_bytes().endswith(b"\n") else "\r\n"
-        else:
+            text = BOM + csv_text([COLUMNS]) + text
+        elif not rows:
             return
+        elif not self.path.read_bytes().endswith(b"\n"):
+            text = "\r\n" + text
         with self.path.open("a", encoding="utf-8", newline="") as file:
-            file.write(start + csv_text(rows, self.separator))
+            file.write(text)
+
+    def _identity(self, student: str) -> str:
+        return identity(self.named(student))
+
+    def _key(self, student: str, assignment: str, question: str) -> Key:
+        return Key(self._identity(student), assignment, question)
+
+    def _given(self, key: Key) -> list[Mark]:
+        return [mark for mark in self.marks.get(key, []) if mark.points is not None]
+
+    def _read(self) -> None:
+        table = read_table(self.path, _is_header)
+        if table is None:
+            header = listed(COLUMNS, conjunction=False)
+            raise CourseError(f"{self.path} has lost its header. Restore: {header}.")
+        self.separator = table.separator
+        self.columns = [name.lower() for name in table.header]
+        for number, values in table.rows.items():
+            row = dict(zip(self.columns, values, strict=False))
+            self._read_row(row, where=f"{self.path}, row {number}")
+
+    def _read_row(self, row: dict[str, str], where: str) -> None:
+        assignment = _respelt(row["assignment"], self.assignments)
+        questions = self.assignments[assignment].questions if assignment in self.assignments else {}
+        question = _respelt(row["question"], questions)
+        key = self._key(row["student"], assignment, question)
+        points = None
+        if row["mark"]:
+            if question not in questions:
+                raise CourseError(f"{where}: no such assignment or question. Check their spelling.")
+            points = _points(row["mark"], questions[question], where)
+            for earlier in self._given(key):
+                if earlier.version == row["version"] and earlier.points != points:
+                    raise CourseError(f"{where}: a second mark for one answer. Keep one.")
+        self.marks[key].append(Mark(points, row.get("comment", ""), row["version"]))
+
+    def _has_row(self, answer: Answer) -> bool:
+        key = self._key(answer.student, answer.assignment, answer.question)
+        version = version_of(answer.text)
+        return any(mark.version == version for mark in self.marks.get(key, []))
+
+    def _row(self, answer: Answer) -> Row:
+        """A new row, in the order of columns that the instructor has left."""
+        values = {
+            "student": answer.student,
+            "assignment": answer.assignment,
+            "question": answer.question,
+            "out_of": answer.out_of,
+            "answer": answer.text[:LONGEST_ANSWER],
+            "version": version_of(answer.text),
+        }
+        return [values.get(column, "") for column in self.columns]
+
+
+def _is_header(row: list[str]) -> bool:
+    return NEEDED_COLUMNS <= {name.lower() for name in row}
+
+
+def _respelt(typed: str, names: Collection[str]) -> str:
+    """The name that was meant, though its capitals or leading zeros have gone."""
+    if typed in names:
+        return typed
+    alike = (name for name in names if identity(name) == identity(typed))
+    return next(alike, typed)
+
+
+def _points(typed: str, out_of: float, where: str) -> float:
+    with suppress(ValueError):
+        points = float(typed.replace(",", "."))
+        if 0 <= points <= out_of:
+            return points
+    raise CourseError(f"{where}: the mark {typed!r} must be a number from 0 to {out_of:g}.")

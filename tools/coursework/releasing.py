@@ -1,10 +1,14 @@
-"""Writing the students' copies, over nobody's work."""
+"""Writing the students' copies, over nobody's work.
+
+This needs no ledger of files: each released cell carries its own checksum, which still holds after
+a copy has been moved, or opened and saved.
+"""
 
 from pathlib import Path
 
 from . import CourseError
 from .assignments import Assignment, student_copies
-from .cells import handed_cells
+from .handed import HandedCell, handed_cells
 
 
 def release(assignments: dict[str, Assignment], folder: Path, site: str = "") -> None:
@@ -26,10 +30,15 @@ def release(assignments: dict[str, Assignment], folder: Path, site: str = "") ->
 def _may_hold_work(found: bytes, fresh: bytes) -> bool:
     """Whether a cell was added, removed, or is neither as released nor as it is about to be."""
     try:
-        old, new = handed_cells(found), handed_cells(fresh)
+        old_cells = handed_cells(found)
+        new_cells = handed_cells(fresh)
     except CourseError:
         return True
-    return len(old) != len(new) or any(
-        not (was.as_released and was.name == cell.name) and was.content != cell.content
-        for was, cell in zip(old, new, strict=True)
-    )
+    if len(old_cells) != len(new_cells):
+        return True
+    return not all(map(_is_safe_to_replace, old_cells, new_cells))
+
+
+def _is_safe_to_replace(old: HandedCell, new: HandedCell) -> bool:
+    is_untouched = old.is_as_released and old.name == new.name
+    return is_untouched or old.content == new.content

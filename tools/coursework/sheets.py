@@ -9,43 +9,61 @@ from typing import NamedTuple
 from . import CourseError
 
 BOM = "\ufeff"  # without it, Excel does not read a file as UTF-8
+SEPARATORS = (",", ";", "\t")
+FORMULA_SIGNS = ("=", "+", "-", "@")
+
+Row = list[object]  # of text and numbers, to be written
 
 
 class Table(NamedTuple):
     header: list[str]
-    rows: list[tuple[int, list[str]]]  # each with its number, and at least as long as the header
+    rows: dict[int, list[str]]  # by a spreadsheet's row number, each at least as long as the header
     separator: str
 
 
-def read_table(path: Path, likeness: Callable[[list[str]], int]) -> Table:
-    """The table below the row that is most like a header. It has no header if none is at all."""
-    readings = []
+def read_table(path: Path, header_score: Callable[[list[str]], int]) -> Table | None:
+    """The table below the row that scores most as a header, or None if no row scores at all."""
     try:
         text = path.read_text(encoding="utf-8-sig")
-        for separator in ",;\t":
-            lines = csv.reader(io.StringIO(text), delimiter=separator)
-            rows = [[value.strip() for value in line] for line in lines]
-            readings += [(likeness(row), place, rows, separator) for place, row in enumerate(rows)]
+        readings = {separator: _split(text, separator) for separator in SEPARATORS}
     except (UnicodeDecodeError, csv.Error) as error:
         raise CourseError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from error
-    score, place, rows, separator = max(readings, key=lambda r: r[0], default=(0, 0, [], ","))
-    if not score:
-        return Table([], [], separator)
-    header, below = rows[place], enumerate(rows[place + 1 :], start=place + 2)
-    return Table(
-        header, [(n, row + [""] * (len(header) - len(row))) for n, row in below], separator
-    )
+    best_table = None
+    best_score = 0
+    for separator, rows in readings.items():
+        for index, row in enumerate(rows):
+            score = header_score(row)
+            if score > best_score:
+                best_table = Table(row, _rows_below(index, rows), separator)
+                best_score = score
+    return best_table
+
+
+def _split(text: str, separator: str) -> list[list[str]]:
+    lines = csv.reader(io.StringIO(text), delimiter=separator)
+    return [[value.strip() for value in line] for line in lines]
+
+
+def _rows_below(header_index: int, rows: list[list[str]]) -> dict[int, list[str]]:
+    width = len(rows[header_index])
+    below = {}
+    for index in range(header_index + 1, len(rows)):
+        padding = [""] * (width - len(rows[index]))
+        below[index + 1] = rows[index] + padding
+    return below
 
 
 def csv_text(rows: Iterable[Iterable[object]], separator: str = ",") -> str:
-    """An apostrophe goes before any text that a spreadsheet would run as a formula."""
-
-    def inert(value: object) -> object:
-        formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{value}" if formula else value
-
     text = io.StringIO()
     # Quoting all text keeps it in one piece whichever separator a spreadsheet splits on.
     writer = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows(map(inert, row) for row in rows)
+    for row in rows:
+        writer.writerow(map(_never_a_formula, row))
     return text.getvalue()
+
+
+def _never_a_formula(value: object) -> object:
+    """An apostrophe goes before any text that a spreadsheet would run as a formula."""
+    if isinstance(value, str) and value.lstrip().startswith(FORMULA_SIGNS):
+        return f"'{value}"
+    return value

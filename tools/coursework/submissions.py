@@ -1,28 +1,27 @@
 """Finding the one piece of work that counts for each student and assignment."""
 
-import io
 import re
-import zipfile
-import zlib
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from dcx._engine.words import listed
+
 from . import CourseError
 from .assignments import CODE_STUB, Assignment
-from .cells import Cell, read
-from .names import Sender, crowds, identity, senders, title_pattern
-from .roster import Roster
+from .cells import Cell, merge, which_assignment
+from .files import UNREADABLE, File, files_in, only_zip
+from .handed import handed_cells
+from .names import Sender, identity, mentions, senders, shared_folders, title_pattern
+from .roster import Owner, Roster
 
-File = tuple[PurePosixPath, bytes | None]  # with its bytes only if it may be a notebook
-MOST_NESTED_ZIPS = 3
 FEWEST_IN_A_CLASS = 3
 
 
 class Problem(NamedTuple):
+    """Why something has no grade. The student or the assignment is empty if it is not known."""
+
     student: str
     assignment: str
     note: str
@@ -38,33 +37,56 @@ class Submission:
     notes: list[str] = field(default_factory=list)
 
     def is_untouched(self) -> bool:
-        return all(
-            CODE_STUB in source and not re.search(r"^\s*return\b", source, re.M)
-            for _, role, source in self.cells
-            if role not in ("given", "test") and source
-        )
+        own_cells = [cell for cell in self.cells if cell.role not in ("given", "test")]
+        return all(_is_stub(cell.source) for cell in own_cells if cell.source)
+
+    def is_after(self, other: "Submission") -> bool:
+        return self.sender.is_after(other.sender)
+
+
+class Gathered(NamedTuple):
+    attempts: dict[tuple[str, str], list[Submission]]  # by student and assignment
+    problems: list[Problem]
 
 
 def find(
     folder: Path, assignments: dict[str, Assignment], roster: Roster | None = None
 ) -> tuple[list[Submission], list[Problem]]:
     """Return one submission for each student and assignment, and what could not be graded."""
-    files, titles = list(_files(folder)), title_pattern(assignments)
-    shared = crowds((path for path, _ in files), titles)
-    found, problems = _gather(files, assignments, roster, shared)
-    entries = [entry for entry in folder.glob("*") if not _is_litter(PurePosixPath(entry.name))]
-    entries = entries or [folder]
-    if not roster and [entry.suffix.lower() for entry in entries] == [".zip"]:
+    files = list(files_in(folder))
+    shared = shared_folders([file.path for file in files], title_pattern(assignments))
+    gathered = _gather(files, assignments, roster, shared)
+
+    archive = only_zip(folder)
+    if archive and not roster:
         # Nothing else tells a class's zip of plain names from one student's.
-        outer = set.intersection(*({*path.parents} for path, _ in files)) if files else set()
-        inside, troubles = _gather(files, assignments, roster, outer)
-        sizes = [sum(name == title for _, name in inside) for title in assignments]
-        if (folder.is_file() or max(sizes) >= FEWEST_IN_A_CLASS) and len(inside) > len(found):
-            print(f"{entries[0]} is taken for the whole class's work.")
-            found, problems = inside, troubles
-    chosen = list(map(_choose, found.values()))
-    problems += [one for one in chosen if isinstance(one, Problem)]
-    return [one for one in chosen if isinstance(one, Submission)], problems
+        as_a_class = _gather(files, assignments, roster, _folders_around_all(files))
+        could_be_a_class = folder.is_file() or _class_size(as_a_class) >= FEWEST_IN_A_CLASS
+        if could_be_a_class and len(as_a_class.attempts) > len(gathered.attempts):
+            print(f"{archive} is taken for the whole class's work.")
+            gathered = as_a_class
+
+    submissions = []
+    problems = list(gathered.problems)
+    for attempts in gathered.attempts.values():
+        chosen = _choose(attempts)
+        if isinstance(chosen, Problem):
+            problems.append(chosen)
+        else:
+            submissions.append(chosen)
+    return submissions, problems
+
+
+def _folders_around_all(files: list[File]) -> set[PurePosixPath]:
+    if not files:
+        return set()
+    return set.intersection(*(set(file.path.parents) for file in files))
+
+
+def _class_size(gathered: Gathered) -> int:
+    """The most students that any one assignment has."""
+    students = Counter(assignment for _, assignment in gathered.attempts)
+    return max(students.values(), default=0)
 
 
 def _gather(
@@ -72,88 +94,99 @@ def _gather(
     assignments: dict[str, Assignment],
     roster: Roster | None,
     shared: set[PurePosixPath],
-) -> tuple[dict[tuple[str, str], list[Submission]], list[Problem]]:
-    found, problems, titles = defaultdict(list), [], title_pattern(assignments)
-    strays = []  # other files matter only if their owner gave us no notebook
-    for path, content in files:
-        key = student = ""
-        name = next((n for n in assignments if re.search(title_pattern([n]), str(path), re.I)), "")
-        try:
-            sender, student = _owner(senders(path, titles, shared), roster)
-            key = student if roster else identity(sender.label)
-            name, cells = read(content or b"", str(path), assignments)
-        except CourseError as error:
-            cause = "is not a readable notebook or zip" if content == b"" and not key else error
-            problem = Problem(student, name, f"{path} {cause}.")
-            if content is None:
-                strays.append((key, problem))
-            else:
-                problems.append(problem)
+) -> Gathered:
+    def key_of(student: str) -> str:
+        return student if roster else identity(student)
+
+    attempts = defaultdict(list)
+    problems = []
+    other_files = []
+    for file in files:
+        found = _read(file, assignments, roster, shared)
+        if isinstance(found, Submission):
+            attempts[key_of(found.student), found.assignment].append(found)
+        elif file.content is None:
+            other_files.append(found)
         else:
-            found[key, name].append(Submission(sender, student, name, str(path), cells))
-    owners = {key for key, _ in found}
-    return found, problems + [problem for key, problem in strays if key not in owners]
+            problems.append(found)
+    # Files that are not notebooks matter only if their owner gave us no notebook.
+    with_work = {key for key, _ in attempts}
+    problems += [problem for problem in other_files if key_of(problem.student) not in with_work]
+    return Gathered(attempts, problems)
 
 
-def _owner(named: list[Sender], roster: Roster | None) -> tuple[Sender, str]:
-    if not named:
-        raise CourseError("names no student; put it in a folder with the student's name")
+def _read(
+    file: File,
+    assignments: dict[str, Assignment],
+    roster: Roster | None,
+    shared: set[PurePosixPath],
+) -> Submission | Problem:
+    path = str(file.path)
+    title_in_path = next((title for title in assignments if mentions(path, title)), "")
     try:
-        return roster.whose(named) if roster else (named[0], named[0].label)
+        owner = _owner(senders(file.path, title_pattern(assignments), shared), roster)
+    except CourseError as error:
+        cause = "is not a readable notebook or zip" if file.content == UNREADABLE else error
+        return Problem(student="", assignment=title_in_path, note=f"{path} {cause}.")
+    try:
+        handed = handed_cells(file.content or UNREADABLE)
+        assignment = which_assignment(handed, path, assignments)
+    except CourseError as error:
+        return Problem(student=owner.student, assignment=title_in_path, note=f"{path} {error}.")
+    return Submission(
+        sender=owner.sender,
+        student=owner.student,
+        assignment=assignment.name,
+        file=path,
+        cells=merge(assignment, handed),
+    )
+
+
+def _owner(candidates: list[Sender], roster: Roster | None) -> Owner:
+    if not candidates:
+        raise CourseError("names no student; put it in a folder with the student's name")
+    if not roster:
+        return Owner(candidates[0], candidates[0].label)
+    try:
+        return roster.owner(candidates)
     except CourseError as error:
         raise CourseError(f"{error}; name it by its owner's ID, and grade it again") from error
 
 
-def _choose(every: list[Submission]) -> Submission | Problem:
+def _choose(attempts: list[Submission]) -> Submission | Problem:
     """The latest attempt with any work in it, if the platform's names say which that is."""
-    worked = [one for one in every if not one.is_untouched()] or every[:1]
-    last, *rivals = [
-        one for one in worked if not any(other.sender.is_after(one.sender) for other in worked)
-    ]
-    if rivals := [rival.file for rival in rivals if rival.cells != last.cells]:
+    worked = [attempt for attempt in attempts if not attempt.is_untouched()]
+    if not worked:
+        worked = attempts[:1]
+    chosen, *as_late = [one for one in worked if not any(other.is_after(one) for other in worked)]
+    rivals = [attempt for attempt in as_late if attempt.cells != chosen.cells]
+    if rivals:
         note = (
-            f"Different versions were handed in ({', '.join([last.file, *rivals])}). Keep one or, "
+            f"Different versions were handed in ({_file_names([chosen, *rivals])}). Keep one or, "
             "if they are by different students, grade the folder or zip that directly holds them."
         )
-        return Problem(last.student, last.assignment, note)
-    if earlier := [one.file for one in every if last.sender.is_after(one.sender)]:
-        last.notes.append(f"The later attempt was graded, and not {', '.join(earlier)}.")
-    if later := [one.file for one in every if one.sender.is_after(last.sender)]:
-        last.notes.append(f"A later attempt has no work in it: {', '.join(later)}.")
-    last.notes += ["Canvas marked it late."] * last.sender.late
-    return last
+        return Problem(chosen.student, chosen.assignment, note)
+    chosen.notes += _notes_on_choice(chosen, attempts)
+    return chosen
 
 
-def _files(folder: Path) -> Iterator[File]:
-    """Each file by its path within the folder. A zip is a folder."""
-    if folder.is_file():
-        yield from _unpack(PurePosixPath(), folder.read_bytes(), 1)
-    for file in sorted(folder.rglob("*")):
-        if not (file.is_dir() and any(file.iterdir())):
-            yield from _open(PurePosixPath(file.relative_to(folder).as_posix()), file.read_bytes, 0)
+def _notes_on_choice(chosen: Submission, attempts: list[Submission]) -> list[str]:
+    notes = []
+    earlier = [attempt for attempt in attempts if chosen.is_after(attempt)]
+    if earlier:
+        notes.append(f"The later attempt was graded, and not {_file_names(earlier)}.")
+    later = [attempt for attempt in attempts if attempt.is_after(chosen)]
+    if later:
+        notes.append(f"A later attempt has no work in it: {_file_names(later)}.")
+    if chosen.sender.late:
+        notes.append("Canvas marked it late.")
+    return notes
 
 
-def _open(path: PurePosixPath, content: Callable[[], bytes], depth: int) -> Iterator[File]:
-    if _is_litter(path):
-        return
-    try:
-        if path.suffix.lower() == ".zip" and depth < MOST_NESTED_ZIPS:
-            yield from _unpack(path.with_suffix(""), content(), depth + 1)
-        else:  # a browser may have added .json or .txt to a notebook's name
-            yield path, content() if ".ipynb" in path.name.lower() else None
-    except (OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error):
-        yield path, b""
+def _file_names(attempts: list[Submission]) -> str:
+    """All of them: a later run looks in the notes to see which files were already mentioned."""
+    return listed([attempt.file for attempt in attempts], most=len(attempts), conjunction=False)
 
 
-def _unpack(path: PurePosixPath, content: bytes, depth: int) -> Iterator[File]:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        members = [member for member in archive.infolist() if not member.is_dir()]
-        if not members:
-            yield path / "nothing", None
-        for member in members:
-            inner = member.filename.replace("\\", "/").lstrip("/")
-            yield from _open(path / inner, partial(archive.read, member), depth)
-
-
-def _is_litter(path: PurePosixPath) -> bool:
-    return any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
+def _is_stub(source: str) -> bool:
+    return CODE_STUB in source and not re.search(r"^\s*return\b", source, re.MULTILINE)

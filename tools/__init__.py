@@ -1,0 +1,1 @@
+"""What authors and instructors run from a checkout. None of it is in the wheel."""
