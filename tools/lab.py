@@ -19,10 +19,24 @@ OFF_FOR_READERS = ["@jupyter/nbgrader", "jupyterlab-myst"]
 
 
 def refresh(folder: Path) -> None:
-    copies = student_copies(read_sources())
-    files = readers_copy(ROOT) | {f"assignments/{name}": copies[name] for name in copies}
+    files = readers_copy(ROOT)
+    for name, content in student_copies(read_sources()).items():
+        files[f"assignments/{name}"] = content
     for path in write_unless_changed(files, folder):
         print(f"{path} is kept as you left it. For the book's newer version, rename yours.")
+
+
+def open_lab(path: Path, arguments: list[str], *, disabled: list[str]) -> None:
+    """Run JupyterLab with some extensions off, leaving the user's own settings as they are."""
+    with TemporaryDirectory() as settings:
+        page_config = Path(settings, "labconfig", "page_config.json")
+        page_config.parent.mkdir()
+        page_config.write_text(json.dumps({"disabledExtensions": dict.fromkeys(disabled, True)}))
+        search_path = [settings]
+        if os.environ.get("JUPYTER_CONFIG_PATH"):
+            search_path.append(os.environ["JUPYTER_CONFIG_PATH"])
+        os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(search_path)
+        jupyter_lab([str(path), *arguments])
 
 
 def main() -> None:
@@ -31,19 +45,12 @@ def main() -> None:
     )
     parser.add_argument("--sources", action="store_true", help="open the sources, as an author")
     parser.add_argument("--folder", type=Path, default=ROOT / FOLDER, help="where the copy is kept")
-    options, others = parser.parse_known_args()
+    options, lab_arguments = parser.parse_known_args()
     if options.sources:
-        opened, hidden = ROOT / "chapters", OFF_FOR_AUTHORS
+        open_lab(ROOT / "chapters", lab_arguments, disabled=OFF_FOR_AUTHORS)
     else:
         refresh(options.folder)
-        opened, hidden = options.folder / START, OFF_FOR_READERS
-    with TemporaryDirectory() as settings:
-        page = Path(settings, "labconfig", "page_config.json")
-        page.parent.mkdir()
-        page.write_text(json.dumps({"disabledExtensions": dict.fromkeys(hidden, True)}))
-        paths = filter(None, [settings, os.environ.get("JUPYTER_CONFIG_PATH")])
-        os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(paths)
-        jupyter_lab([str(opened), *others])
+        open_lab(options.folder / START, lab_arguments, disabled=OFF_FOR_READERS)
 
 
 if __name__ == "__main__":

@@ -16,29 +16,41 @@ from dcx._publish.notebooks import METADATA
 ROOT = Path(__file__).parent.parent
 CHAPTERS = ROOT / "chapters"
 README_FIGURE = "fig-two-chequerboard"  # the one image that is kept, renewed with its chapter
+README_IMAGE = ROOT / ".github/figure.png"
 SETTINGS = {"DCX_EFFORT": "1", "DCX_SEED": "0", "DCX_STATIC": "", "DCX_STRICT": "1"}
 
 
 def save(notebook: nbformat.NotebookNode, path: str) -> None:
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
-        if cell.metadata.get("mystnb", {}).get("figure", {}).get("name") == README_FIGURE:
-            (ROOT / ".github/figure.png").write_bytes(b64decode(cell.outputs[0].data["image/png"]))
+        figure = cell.metadata.get("mystnb", {}).get("figure", {})
+        if figure.get("name") == README_FIGURE:
+            README_IMAGE.write_bytes(b64decode(cell.outputs[0].data["image/png"]))
         for output in cell.get("outputs", []):
             if "data" in output:
-                output.data = {
-                    kind: v for kind, v in output.data.items() if kind.startswith("text/")
-                }
-                output.metadata = {}
+                keep_only_text(output)
     nbformat.write(notebook, path)
 
 
-if __name__ == "__main__":
-    every = [*sorted(CHAPTERS.glob("*.ipynb")), *CHAPTERS.glob("cover/*.ipynb")]
-    paths = sys.argv[1:] or [os.path.relpath(path) for path in every]
+def keep_only_text(output: nbformat.NotebookNode) -> None:
+    output.data = {kind: value for kind, value in output.data.items() if kind.startswith("text/")}
+    output.metadata = {}
+
+
+def every_notebook() -> list[str]:
+    paths = [*sorted(CHAPTERS.glob("*.ipynb")), *CHAPTERS.glob("cover/*.ipynb")]
+    return [os.path.relpath(path) for path in paths]
+
+
+def main() -> None:
+    paths = sys.argv[1:] or every_notebook()
     notebooks = {path: nbformat.read(path, as_version=4) for path in paths}
     try:
         for path, notebook in side_by_side(notebooks, CHAPTERS, SETTINGS):
             save(notebook, path)
     except NotebookFailed as error:
         sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -7,7 +7,7 @@ from pathlib import Path
 from dcx._publish.folder import write_unless_changed
 
 from .deck import deck
-from .pages import read
+from .pages import read_chapter
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -15,10 +15,11 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("folder", type=Path, nargs="?", default=Path("course/slides"))
     parser.add_argument("--site", type=Path, default=Path("_build/html"), help="the built book")
     options = parser.parse_args(arguments)
-    if not (pages := sorted(options.site.glob("chapters/[0-9]*.html"))):
+    pages = sorted(options.site.glob("chapters/[0-9]*.html"))
+    if not pages:
         sys.exit(f"{options.site} has no chapters. Build them with: make book")
     try:
-        decks = {f"{page.stem}.pptx": deck(read(page)) for page in pages}
+        decks = {f"{page.stem}.pptx": deck(read_chapter(page)) for page in pages}
         kept = write_unless_changed(decks, options.folder)
     except (ValueError, OSError) as error:
         sys.exit(str(error))
