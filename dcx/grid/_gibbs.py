@@ -42,7 +42,7 @@ def chain(shares: Array, y: Array, partners: Array, uniform: Array) -> tuple[Arr
     return _sweep(packed(gain), grid, likelihood, packed(partners, np.int64), uniform)
 
 
-@compiled(inline="always", error_model="numpy")
+@compiled(inline="always")
 def _odds(proposed: Array, likelihood: Array, ratios: Array) -> float:
     """The product of ``proposed / likelihood``. `ratios` is room to work in."""
     n = len(likelihood)

@@ -22,7 +22,7 @@ FARTHEST = 40.0  # past this, exp(−t) is below 1e-17 and counts as zero
 PARTIAL_SUMS = 8  # votes are added pairwise from this many, as NumPy adds; a power of two
 
 
-@compiled(inline="always", error_model="numpy")
+@compiled(inline="always")
 def _decay(t: float) -> float:
     """exp(−t) to 13 digits, as the 64th power of a Padé approximant.
 
@@ -38,7 +38,7 @@ def _decay(t: float) -> float:
     return power if t <= FARTHEST else 0.0
 
 
-@compiled(error_model="numpy")
+@compiled(inline="always")
 def _apply_kernel(distances: Array, h2: float, kind: int) -> Array:
     """Turn squared distances (n, m) into weights, in place. `h2` is the squared width."""
     n, m = distances.shape
@@ -58,7 +58,7 @@ def _apply_kernel(distances: Array, h2: float, kind: int) -> Array:
     return distances
 
 
-@compiled(error_model="numpy")
+@compiled(inline="always")
 def _vote(weights: Array, count: Array, sign: Array, scores: Array) -> None:
     """Write each query's weighted mean vote, or zero for a tie."""
     n, m = weights.shape
@@ -83,7 +83,7 @@ def _vote(weights: Array, count: Array, sign: Array, scores: Array) -> None:
         scores[q] = votes[0, q] / totals[0, q] if decided else 0.0
 
 
-@compiled()
+@compiled(error_model="numpy")
 def _scores(state: State, queries: Array, fold: Array, h2: float, kind: int) -> Array:
     X, sign, counts = state
     samples, m = fold.shape

@@ -13,32 +13,40 @@ from dcx._engine.rule import Rule, State, packed
 BLOCK = 64  # queries; few enough that their distances stay in the processor's cache
 
 
-@compiled()
+@compiled(inline="always")
 def counts_by_query(counts: Array, fold: Array) -> Array:
     """How often each point is in each query's fold: (n, m), from one sample's (folds, n)."""
     n = counts.shape[1]
     m = len(fold)
-    by_query = np.empty((n, m), dtype=counts.dtype)
-    one_fold = fold.min() == fold.max()
+    by_query = np.empty((n, m), dtype=np.int32)
+    one_fold = True
+    for q in range(m):
+        one_fold &= fold[q] == fold[0]
     for i in range(n):
         if one_fold:  # the usual case, and much the quicker
-            by_query[i] = counts[fold[0], i]
+            count = counts[fold[0], i]
+            for q in range(m):
+                by_query[i, q] = count
         else:
             for q in range(m):
                 by_query[i, q] = counts[fold[q], i]
     return by_query
 
 
-@compiled()
+@compiled(inline="always")
 def squared_distances(X: Array, queries: Array, count: Array) -> Array:
     """From each point to each query, shape (n, m); infinite where the `count` (n, m) is zero."""
     n, m = count.shape
-    columns = np.ascontiguousarray(queries.T)
+    variables = X.shape[1]
+    columns = np.empty((variables, m))
+    for axis in range(variables):
+        for q in range(m):
+            columns[axis, q] = queries[q, axis]
     distances = np.empty((n, m))
     for i in range(n):
         for q in range(m):
             distances[i, q] = 0.0 if count[i, q] else np.inf
-        for axis in range(X.shape[1]):
+        for axis in range(variables):
             coordinate = X[i, axis]
             for q in range(m):
                 gap = coordinate - columns[axis, q]
@@ -46,11 +54,12 @@ def squared_distances(X: Array, queries: Array, count: Array) -> Array:
     return distances
 
 
-@compiled()
+@compiled(inline="always")
 def least_distances(distances: Array) -> Array:
     """Each query's distance to its nearest point."""
     n, m = distances.shape
-    nearest = np.full(m, np.inf)
+    nearest = np.empty(m)
+    nearest[:] = np.inf
     for i in range(n):
         for q in range(m):
             nearest[q] = min(nearest[q], distances[i, q])
@@ -65,7 +74,7 @@ class LocalRule(Rule):
         return X.copy(), sign, counts
 
 
-@compiled(error_model="numpy")
+@compiled(inline="always")
 def _vote(distances: Array, count: Array, sign: Array, k: int, scores: Array) -> None:
     """Write each query's mean vote, widening a radius around it until k points are reached."""
     n, m = distances.shape
@@ -99,7 +108,7 @@ def _vote(distances: Array, count: Array, sign: Array, k: int, scores: Array) ->
         scores[q] = (inside_vote[q] * tied[q] + places_left * tied_vote[q]) / (tied[q] * k)
 
 
-@compiled()
+@compiled(error_model="numpy")
 def _scores(state: State, queries: Array, fold: Array, k: int) -> Array:
     X, sign, counts = state
     samples, m = fold.shape

@@ -46,7 +46,7 @@ def _update_residuals(X: Array, sign: Array, beta: Array, w: Array, residuals: A
         residuals[i] = sign[i] - dot(w, X[i])
 
 
-@compiled()
+@compiled(inline="always")
 def _project(
     X: Array,
     entering: int,
@@ -135,7 +135,9 @@ def _optimise(X: Array, sign: Array, low: Array, high: Array, beta: Array, plane
 
         violation = residuals[entering] - residuals[active[0]]
         direction = 1.0 if violation > 0 else -1.0
-        gap = _project(X, entering, active, size, rank, basis, triangle, mixture)
+        gap = _project(
+            X, entering, active, size, rank, basis=basis, triangle=triangle, mixture=mixture
+        )
         rank = size - 1
 
         # The step ends when the entering point reaches its limit, when an active point reaches
