@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests.coursework.tiny import write_source
+from tools.coursework.assignments import MARKED_BY_HAND
 from tools.coursework.running import Outcome
 
 
@@ -19,13 +20,17 @@ def no_kernel(monkeypatch):
     """Run the cells in this process: a class of kernels would take a second each."""
 
     def run(cells, timeout):
-        outcomes, names = [Outcome(*cell) for cell in cells], {}
+        outcomes = [Outcome(*cell) for cell in cells]
+        namespace = {}
         for outcome in outcomes:
+            if outcome.role in MARKED_BY_HAND:
+                continue
             try:
-                exec(outcome.source * (outcome.role not in ("written", "task")), names)
+                exec(outcome.source, namespace)
             except Exception as error:
                 outcome.error = repr(error)
-            outcome.source *= outcome.role != "test"
+            if outcome.role == "test":
+                outcome.source = ""
         return outcomes, []
 
     monkeypatch.setattr("tools.coursework.grading.run", run)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from copy import deepcopy
 from pathlib import Path
 
 import nbformat
@@ -13,6 +14,7 @@ from tools.coursework.submissions import find
 
 RIGHT = "def double(x):\n    return 2 * x"
 HIDDEN = "### BEGIN HIDDEN TESTS\nassert double(4321) == 8642, 'Try more.'\n### END HIDDEN TESTS"
+COPIES = {}  # by the content of their source
 
 
 def cell(make, name, source, solution=False, points=None):
@@ -32,8 +34,16 @@ def write_source(*more):
     nbformat.write(new_notebook(cells=[*cells, *more]), "sources/1-tiny.ipynb")
 
 
+def blank_copy():
+    """nbgrader is slow to make a copy, and most tests ask for the same one."""
+    source = Path("sources/1-tiny.ipynb").read_bytes()
+    if source not in COPIES:
+        COPIES[source] = student_copy(read_sources(Path("sources"))["1-tiny"])
+    return deepcopy(COPIES[source])
+
+
 def hand_in(path, code=RIGHT, why=None, edit=lambda cells: None):
-    notebook = student_copy(read_sources(Path("sources"))["1-tiny"])
+    notebook = blank_copy()
     notebook.cells[0].source = code or notebook.cells[0].source
     notebook.cells[4].source = why or notebook.cells[4].source
     edit(notebook.cells)
