@@ -43,6 +43,12 @@ def test_a_copy_of_a_test_cannot_pass_in_its_place(no_kernel):
     assert grade("in")["s01"]["automatic"] == "0"
 
 
+def test_work_with_prose_typed_into_an_empty_cell_of_the_source_is_graded(no_kernel):
+    write_source(new_markdown_cell("", id="spare"))
+    hand_in("s01.ipynb", edit=lambda cells: cells[5].update(source="Mine."))
+    assert grade("in")["s01"]["automatic"] == "3"
+
+
 def test_capitals_in_names_change_nothing(no_kernel):
     write_source(
         cell(new_code_cell, "Q2_Test", "assert double(3) == 6", points=8),

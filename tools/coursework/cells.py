@@ -126,8 +126,9 @@ def _students_part(cell: HandedCell, original: NotebookNode, role: Role) -> str:
         return ""
     if cell.kind == "code":
         return cell.content
-    if original.source in cell.content:  # typed under our own words
-        return cell.content.partition(original.source)[2]
+    if original.source in cell.content:  # typed under our own words, if the cell had any
+        end_of_ours = cell.content.index(original.source) + len(original.source)
+        return cell.content[end_of_ours:]
     return "" if role == "given" else cell.content
 
 
