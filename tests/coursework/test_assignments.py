@@ -66,7 +66,8 @@ def course(tmp_path_factory):
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_the_solution_gets_every_automatic_mark_and_a_blank_none(course, name):
     root, grades = course
-    solved, blank = grades["solved", name], grades["blank", name]
+    solved = grades["solved", name]
+    blank = grades["blank", name]
     assert (solved["automatic"], solved["out_of"], solved["note"]) == ("30", "50", "")
     assert (blank["total"], blank["to_mark"]) == ("0", "0")
     feedback = (root / "out" / solved["feedback"]).read_text(encoding="utf-8")

@@ -133,7 +133,8 @@ def test_marks_given_by_hand_survive_everything(no_kernel):
     assert grade("in")["007"]["to_mark"] == "1"
     assert path.read_bytes() == handed
     # As a spreadsheet may save it: a title, semicolons, a decimal comma, no leading zeros.
-    sheet, version = Path("course/marks.csv"), table("marks")[0]["version"]
+    sheet = Path("course/marks.csv")
+    version = table("marks")[0]["version"]
     header = "Term 1\n\nStudent;Assignment;Question;Mark;Comment;Mine;Version\n"
     marked = f"{header};;;\n7;1-tiny;why;2,5;<Good>;x;{version}"
     sheet.write_text(marked)

@@ -57,11 +57,12 @@ def test_canvas_gets_back_its_own_columns_and_every_loose_end_is_listed(capsys):
         "Roe, Richard,34567,010,r_roe,A,6.00",
         "Student, Test,99999,,f00d,A,",
     ]
-    said, notes = capsys.readouterr().out, " ".join(row["note"] for row in table("grades"))
-    for place in said, notes:
+    printed = capsys.readouterr().out
+    notes = " ".join(row["note"] for row in table("grades"))
+    for place in printed, notes:
         assert "poeedgar_45678_6789014_1-tiny.ipynb matches nobody" in place
         assert "Jane Doe.ipynb matches more than one person: Doe, Jane (jdoe); Doe, Jane" in place
-    assert "is theirs: Doe, Jane (jdoe); Roe, Richard\n" in said
+    assert "is theirs: Doe, Jane (jdoe); Roe, Richard\n" in printed
     assert {row["student"] for row in table("grades")} < {"", *Roster(Path("roster.csv")).labels}
 
 
