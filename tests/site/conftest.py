@@ -5,10 +5,13 @@ from pathlib import Path
 from threading import Thread
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 SITE = Path(__file__).parents[2] / "_build/html"
 SUB_PATH = "/some/project"
+
+# Wait for a state as long as Playwright waits for a click: other steps share the cores.
+expect.set_options(timeout=30_000)
 
 
 class UnderSubPath(SimpleHTTPRequestHandler):
