@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from dcx._engine.words import Message, Option, in_python, message_of, spelt
+
 __all__ = ["plain_errors"]
 
 
@@ -31,5 +33,14 @@ def plain_errors(**settings: str) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, OSError) as error:
-        message = re.sub(r"\b\w+(?==)", lambda name: settings.get(name[0], name[0]), str(error))
-        raise _SettingError(message) from error
+        raise _SettingError(_in_settings(message_of(error), settings)) from error
+
+
+def _in_settings(message: str, settings: dict[str, str]) -> str:
+    def as_setting(option: Option) -> str:
+        return in_python(Option(settings.get(option.name, option.name), option.value))
+
+    if isinstance(message, Message):
+        return spelt(message, as_setting)
+    # Plain text, such as a cell's own, does not say which of its words are arguments.
+    return re.sub(r"\b(\w+)=", lambda found: as_setting(Option(found[1])), message)

@@ -9,8 +9,13 @@ LAYERS = [
     {"_engine"},
     {"estimates", "rules", "grid", "datasets"},
     {"study", "vc", "density", "selection"},
-    {"plots", "claims", "notebook", "_publish"},
+    {"plots", "claims", "notebook", "_publish", "_commands"},
 ]
+# The order in which a study's data pass through dcx.selection.
+STAGES = """
+    _table _design _transforms _preparation _copies _cautions _resampling _learners _metrics
+    _permutation _features _findings _report _analyse _compare
+""".split()
 LAYER = {part: height for height, parts in enumerate(LAYERS) for part in parts}
 
 
@@ -54,6 +59,30 @@ def test_imports_go_one_way():
     assert {(part, other) for part, other in edges if LAYER[other] >= LAYER[part]} == set()
     # Their results call plots when asked to draw, so this would close a circle.
     assert not edges & {("plots", other) for other in LAYERS[2]}
+
+
+def test_within_selection_a_stage_imports_only_earlier_ones():
+    package = Path(dcx.__file__).parent / "selection"
+    edges = set()
+    for file in set(package.rglob("*.py")) - {package / "__init__.py"}:
+        stage = file.relative_to(package).parts[0].removesuffix(".py")
+        assert stage in STAGES
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("dcx.selection"):
+                paths = [f"{node.module}.{alias.name}".split(".") for alias in node.names]
+                edges |= {(stage, path[2]) for path in paths}
+    assert ("_analyse", "_design") in edges
+    assert {(a, b) for a, b in edges if STAGES.index(b) > STAGES.index(a)} == set()
+
+
+def test_the_help_of_dcx_analyse_loads_no_numerical_library():
+    script = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules));"
+        "from dcx._commands.analyse import main; main(['--help'])"
+    )
+    words = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert {"--labels", "argparse"} <= words
+    assert not words & {"numpy", "pandas", "scipy", "sklearn", "numba"}
 
 
 def test_kernels_compile_even_where_they_cannot_be_cached():

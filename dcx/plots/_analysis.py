@@ -1,58 +1,100 @@
-"""The picture of an analysis."""
+"""The picture of an analysis: a function for each panel."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from dcx._engine.checks import Array
 from dcx.plots._style import CYCLE, GREY, MARKERS, as_text, panels
 
+GOLDEN_STEP = 0.618  # spreads points evenly across a strip, with no random numbers
+LONGEST_NAME = 18
+
 
 def draw(
+    *,
     scores: pd.Series,
-    test: tuple[float, Array],
+    statistic: float,
+    null: Array,
+    features: pd.DataFrame,
     curve: pd.Series,
     interval: tuple[float, float],
-    features: pd.DataFrame,
 ) -> Figure:
     """`scores` holds each sample's score for its own class, and is indexed by that class."""
-    apart: dict[str, Any] = {"sharex": False, "sharey": False, "gridspec_kw": {"hspace": 0.07}}
-    figure, _ = panels(2, 2, height=5.8, layout="constrained", **apart)
-    samples, shuffles, effects, learning = figure.axes
-    classes = scores.index.unique().tolist()
-    for row, name in enumerate(classes):
-        marker, colour = MARKERS[row % len(MARKERS)], CYCLE[row % len(CYCLE)]
-        own = scores[scores.index == name]
-        samples.plot(
-            own, row + np.arange(len(own)) * 0.618 % 1 * 0.6 - 0.3, marker, color=colour, ms=4
-        )
-        up = (features["highest in"] == str(name)).to_numpy()
-        effects.plot(features.effect[up], np.flatnonzero(up), marker, color=colour)
-    samples.axvline(0, color="black", linewidth=0.8)
-    samples.set(title="held-out samples", xlabel="score for own class")
-    samples.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
-    effects.set(title="leading features", xlabel="effect, marked by\nthe highest class")
-    effects.set_xlim(
-        0, 1.1 * np.max(features.effect[features.effect < np.inf].to_numpy(), initial=1)
+    figure, _ = panels(
+        2,
+        2,
+        height=5.8,
+        layout="constrained",
+        sharex=False,
+        sharey=False,
+        gridspec_kw={"hspace": 0.07},
     )
-    for ax, names in ((samples, classes), (effects, features.index)):
-        short = [text if len(text) < 19 else f"{text[:8]}…{text[-9:]}" for text in map(str, names)]
-        ax.set_yticks(range(len(names)), map(as_text, short), size=9)
-        ax.set_ylim(len(names) - 0.5, -0.5)
-
-    statistic, null = test
-    shuffles.hist(null, 25, range=(0, 1), color=GREY)
-    shuffles.axvline(statistic, color="black", linestyle="--")
-    title = "permutation test" if len(null) else "no test"
-    shuffles.set(title=title, xlabel="the test's AUC", ylabel="shuffles", xlim=(0, 1.03))
-    shuffles.yaxis.set_major_locator(MaxNLocator(4, integer=True))
-
-    learning.plot(curve, "o-", color="black")
-    learning.vlines(curve.index[-1], *interval, color="black", linewidth=4, alpha=0.25)
-    learning.axhline(1 - 1 / len(classes), color="black", linestyle=":")
-    learning.set(title="learning curve", xlabel=curve.index.name, ylabel=curve.name)
-    learning.set_ylim(bottom=-0.02)
+    upper_left, upper_right, lower_left, lower_right = figure.axes
+    classes = scores.index.unique().tolist()
+    _draw_scores(upper_left, scores, classes)
+    _draw_test(upper_right, statistic, null)
+    _draw_effects(lower_left, features, classes)
+    _draw_learning_curve(lower_right, curve, interval, guessing=1 - 1 / len(classes))
     return figure
+
+
+def _draw_scores(ax: Axes, scores: pd.Series, classes: list[Any]) -> None:
+    for row, name in enumerate(classes):
+        own = scores[scores.index == name]
+        across_strip = np.arange(len(own)) * GOLDEN_STEP % 1
+        ax.plot(own, row + 0.6 * across_strip - 0.3, markersize=4, **_class_look(row))
+    ax.axvline(0, color="black", linewidth=0.8)
+    ax.set(title="held-out samples", xlabel="score for own class")
+    ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
+    _name_rows(ax, classes)
+
+
+def _draw_test(ax: Axes, statistic: float, null: Array) -> None:
+    ax.hist(null, 25, range=(0, 1), color=GREY)
+    ax.axvline(statistic, color="black", linestyle="--")
+    title = "permutation test" if len(null) else "no test"
+    ax.set(title=title, xlabel="the test's AUC", ylabel="shuffles", xlim=(0, 1.03))
+    ax.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+
+
+def _draw_effects(ax: Axes, features: pd.DataFrame, classes: list[Any]) -> None:
+    effects = features.effect.to_numpy()
+    for place, name in enumerate(classes):
+        rows = np.flatnonzero(features["highest in"] == str(name))
+        ax.plot(effects[rows], rows, **_class_look(place))
+    largest = np.max(effects[effects < np.inf], initial=1)  # a perfect marker's is infinite
+    ax.set(title="leading features", xlabel="effect, marked by\nthe highest class")
+    ax.set_xlim(0, 1.1 * largest)
+    _name_rows(ax, features.index)
+
+
+def _draw_learning_curve(
+    ax: Axes, curve: pd.Series, interval: tuple[float, float], guessing: float
+) -> None:
+    ax.plot(curve, "o-", color="black")
+    ax.vlines(curve.index[-1], *interval, color="black", linewidth=4, alpha=0.25)
+    ax.axhline(guessing, color="black", linestyle=":")
+    ax.set(title="learning curve", xlabel=curve.index.name, ylabel=curve.name)
+    ax.set_ylim(bottom=-0.02)
+
+
+def _class_look(place: int) -> dict[str, Any]:
+    marker = MARKERS[place % len(MARKERS)]
+    colour = CYCLE[place % len(CYCLE)]
+    return {"marker": marker, "color": colour, "linestyle": ""}
+
+
+def _name_rows(ax: Axes, names: Sequence[Any]) -> None:
+    ticks = [as_text(_shortened(str(name))) for name in names]
+    ax.set_yticks(range(len(names)), ticks, size=9)
+    ax.set_ylim(len(names) - 0.5, -0.5)
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else f"{name[:8]}…{name[-9:]}"

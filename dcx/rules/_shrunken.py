@@ -11,9 +11,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dcx._engine.checks import Array, check_count
 from dcx._engine.inputs import check_precision, check_rows
+from dcx.rules._discriminant import fit_discriminants
+from dcx.rules._moments import class_moments
 
-LEAST_SPREAD = 1e-3  # of the gap between the classes: a perfect marker is strong, but finite
-LEAST_SHRINKAGE = 1e-6
+DEFAULT_SIZES = (10, 50, 300, None)
 
 
 class ShrunkenLDA(ClassifierMixin, BaseEstimator):
@@ -53,7 +54,7 @@ class ShrunkenLDA(ClassifierMixin, BaseEstimator):
 
     def __init__(
         self,
-        n_features: int | None | Sequence[int | None] = (10, 50, 300, None),
+        n_features: int | None | Sequence[int | None] = DEFAULT_SIZES,
         *,
         priors: ArrayLike | None = None,
     ) -> None:
@@ -67,49 +68,25 @@ class ShrunkenLDA(ClassifierMixin, BaseEstimator):
         check_precision(points, getattr(X, "columns", None))
         check_classification_targets(labels)
         classes, coded = np.unique(labels, return_inverse=True)
-        log_priors = self._log_priors(len(classes))
+        log_priors = checked_log_priors(self.priors, len(classes))
+        sizes = checked_sizes(self.n_features)
 
-        origin = points[0]  # a constant column then holds exact zeros
-        residuals = points - origin
-        means = np.array([residuals[coded == c].mean(axis=0) for c in range(len(classes))])
-        residuals -= means[coded]
-        centre, gap = means.mean(axis=0), means.std(axis=0)
-        spread = np.sqrt(np.einsum("nf,nf->f", residuals, residuals) / len(coded))
-        spread = np.maximum(spread, LEAST_SPREAD * gap)
-        varying = np.flatnonzero(spread)
-        self.ranking_ = varying[np.argsort(-gap[varying] / spread[varying], kind="stable")]
-
-        weights, offsets = np.zeros_like(means), np.zeros(len(classes))
-        sizes, self.shrinkage_ = self._sizes(len(varying)), {}
-        for size in sizes:
-            best = self.ranking_[:size]
-            apart = (means[:, best] - centre[best]) / spread[best]
-            normals, self.shrinkage_[size] = _shrunken_solve(
-                residuals[:, best] / spread[best], apart
-            )
-            lengths = (normals * apart).sum(axis=1)
-            if distance := 2 * lengths.sum() / max(len(classes) - 1, 1) * len(sizes):
-                weights[:, best] += normals / spread[best] / distance
-                offsets += (log_priors - lengths / 2) / distance
-        offsets = offsets - weights @ (origin + centre) if weights.any() else log_priors
+        every_row = np.arange(len(coded))
+        moments = class_moments(points[None], every_row[None], coded[None])  # a stack of one
+        fitted = fit_discriminants(moments, sizes, log_priors)
+        weights = fitted.weights[0]
+        offsets = fitted.offsets[0] - weights @ fitted.centre[0]
         if len(classes) == 2:
-            weights, offsets = np.diff(weights, axis=0), np.diff(offsets)
-        self.classes_, self.coef_, self.intercept_ = classes, weights, offsets
+            weights = np.diff(weights, axis=0)
+            offsets = np.diff(offsets)
+
+        self.classes_ = classes
+        self.coef_ = weights
+        self.intercept_ = offsets
+        self.ranking_ = moments.best(moments.varying[0])[0]
+        members = zip(fitted.sizes[0].tolist(), fitted.shrinkage[0].tolist(), strict=True)
+        self.shrinkage_ = {size: shrinkage for size, shrinkage in members if size}
         return self
-
-    def _sizes(self, available: int) -> list[int]:
-        asked: list[Any] = np.array(self.n_features, dtype=object, ndmin=1).tolist()
-        if not asked:
-            raise ValueError("n_features is empty: give a size, such as 50, or None for all.")
-        for size in asked:
-            check_count("Each of n_features (or None, for all)", 1 if size is None else size)
-        return sorted({min(size or available, available) for size in asked} - {0})
-
-    def _log_priors(self, classes: int) -> Array:
-        priors = np.ones(classes) if self.priors is None else np.asarray(self.priors, dtype=float)
-        if priors.shape != (classes,) or not ((priors > 0) & (priors < np.inf)).all():
-            raise ValueError(f"priors must be {classes} positive numbers, not {self.priors!r}.")
-        return np.log(priors / priors.max())
 
     def decision_function(self, X: ArrayLike) -> Array:
         """Return a score for each row and class; for two, one that is positive for the second."""
@@ -121,7 +98,9 @@ class ShrunkenLDA(ClassifierMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Array:
         """Return a label for each row."""
         scores = self.decision_function(X)
-        return self.classes_[scores.argmax(axis=1) if scores.ndim == 2 else (scores > 0) * 1]
+        if scores.ndim == 1:
+            return self.classes_[(scores > 0).astype(int)]
+        return self.classes_[scores.argmax(axis=1)]
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return the share of rows that are classified correctly."""
@@ -129,18 +108,20 @@ class ShrunkenLDA(ClassifierMixin, BaseEstimator):
         return super().score(X, y, sample_weight)
 
 
-def _shrunken_solve(Z: Array, rows: Array) -> tuple[Array, float]:
-    """Apply to `rows` the inverse of ZᵀZ / n, once shrunk; return the shrinkage too."""
-    n, features = Z.shape
-    wide = features > n
-    gram = (Z @ Z.T if wide else Z.T @ Z) / n  # both have the same sum of squares
-    lengths = np.einsum("nf,nf->n", Z, Z)
-    level, power = lengths.mean() / features, np.sum(gram**2)
-    noise, distance = (np.mean(lengths**2) - power) / n, power - features * level**2
-    shrinkage = float(max(noise / distance, LEAST_SHRINKAGE)) if 0 < distance > noise else 1.0
-    ridge = shrinkage * (level or 1)
-    system = (1 - shrinkage) * gram + ridge * np.eye(len(gram))
-    if not wide:
-        return np.linalg.solve(system, rows.T).T, shrinkage
-    explained = np.linalg.solve(system, Z @ rows.T).T @ Z  # Woodbury's identity
-    return (rows - (1 - shrinkage) / n * explained) / ridge, shrinkage
+def checked_sizes(n_features: Any) -> list[int | None]:
+    """The rule's `n_features` as a list."""
+    sizes: list[Any] = np.array(n_features, dtype=object, ndmin=1).tolist()
+    if not sizes:
+        raise ValueError("n_features is empty: give a size, such as 50, or None for all.")
+    for size in sizes:
+        if size is not None:
+            check_count("Each of n_features (or None, for all)", size)
+    return sizes
+
+
+def checked_log_priors(priors: ArrayLike | None, classes: int) -> Array:
+    """The logarithms of the rule's `priors`, up to a constant."""
+    shares = np.ones(classes) if priors is None else np.asarray(priors, dtype=float)
+    if shares.shape != (classes,) or not ((shares > 0) & (shares < np.inf)).all():
+        raise ValueError(f"priors must be {classes} positive numbers, not {priors!r}.")
+    return np.log(shares / shares.max())

@@ -1,9 +1,8 @@
 """One rule, fixed beforehand, and all that a study must report about it."""
 
-import warnings
-from dataclasses import replace
-from numbers import Integral
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,22 +10,52 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from dcx._engine.checks import Array, Seed, check_count, check_positive
+from dcx._engine.checks import Seed, check_count
 from dcx._engine.rule import check_rule
 from dcx.rules import ShrunkenLDA
-from dcx.selection._analysis import Analysis
-from dcx.selection._cautions import cautions
-from dcx.selection._leaks import listed
-from dcx.selection._preparation import TRANSFORMS, Preparation, transformed
-from dcx.selection._report import LEVEL
-from dcx.selection._sample import Sample, prepare, row_names
-from dcx.selection._validation import FOLDS, Learner, deal, permutation_test
+from dcx.selection._cautions import can_be_tested, find_cautions
+from dcx.selection._design import Study, make_study
+from dcx.selection._findings import Findings
+from dcx.selection._learners import RuleLearner
+from dcx.selection._permutation import PermutationTest, permutation_test
+from dcx.selection._preparation import Preparation, transformed
+from dcx.selection._report import figure, methods, page, verdict
+from dcx.selection._report.display import DisplaysVerdict
+from dcx.selection._report.warnings import warn_of
+from dcx.selection._resampling import FOLDS, cross_validate, stratified_folds
+from dcx.selection._transforms import TRANSFORMS, Transform, check_transform
 
-HALVINGS = 25
-DEFAULT = (
-    "the average of linear discriminants on the best 10, 50, 300 and all features, each with "
-    "Ledoit-Wolf shrinkage and equal priors"
-)
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+HALVINGS = 25  # for the stability of the leading features
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Analysis(Findings, DisplaysVerdict):
+    """The result of :func:`analyse`. It displays as its verdict.
+
+    Attributes
+    ----------
+    classifier : Pipeline
+        Fitted to all the samples. It takes untransformed rows, by feature name if they have names.
+    """
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper."""
+        return methods.paragraph(self)
+
+    def _paragraphs(self) -> list[str]:
+        return verdict.doubts(self) + verdict.conclusions(self)
+
+    def plot(self) -> "Figure":
+        """Draw the held-out scores, the test, the learning curve and the leading features."""
+        return figure.plot(self)
+
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Write the report as one HTML file that needs no other, and no network."""
+        page.save(self, Path(path), overwrite=overwrite)
 
 
 def analyse(
@@ -62,7 +91,7 @@ def analyse(
         "log" is for raw intensities, and "snv" centres and scales each spectrum. "counts" thins
         each sample's reads to the smallest total, and takes log2(1 + count).
     rule : scikit-learn classifier or pipeline, optional
-        In place of :class:`dcx.rules.ShrunkenLDA`. It is refitted for every fold and shuffle,
+        In place of ``ShrunkenLDA()``. Any other kind is refitted for every fold and shuffle,
         which is slower, and it must do its own scaling and selection.
     permutations : int
         The most shuffles to run; 0 skips the test. It stops once p cannot come to 0.05 or less.
@@ -90,105 +119,42 @@ def analyse(
     """
     check_count("permutations", permutations, least=0)
     check_count("repeats", repeats)
-    if transform not in list(TRANSFORMS):
-        raise ValueError(f"transform must be 'log', 'snv', 'counts' or None, not {transform!r}.")
-    check_positive("background", background, or_zero=True)
-    if background and transform != "log":
-        raise ValueError(
-            "background= is for logarithms: pass transform='log' too, or leave it out."
-        )
+    check_transform(transform, background)
     rule = ShrunkenLDA() if rule is None else rule
     check_rule(rule)
-    sample = prepare(X, y, groups, batches)
-    ids, given = row_names(X)[sample.rows], _labels(y)
-    depth = int(np.nansum(sample.X.round(), axis=1).min()) if transform == "counts" else 0
-    back = sample.rows.argsort()  # so that an error lists the samples in the user's order
-    values = transformed(sample.X[back], transform, depth, background, ids[back])[sample.rows]
-    if not (np.fmax.reduce(values) > np.fmin.reduce(values)).any():
-        raise ValueError(
-            f"Nothing varies after transform={transform!r}: change it or its settings."
-        )
-    preparation = Preparation(transform, depth, background)
-    classifier = Pipeline([("prepare", preparation), ("rule", clone(rule))])
-    classifier.fit(pd.DataFrame(sample.X, ids, sample.features), given[sample.rows])
 
-    obstacle = _obstacle(sample, groups is not None)
-    doubts = [*sample.warnings, *cautions(sample, transform, ids), *filter(None, [obstacle])]
-    for doubt in doubts:
-        warnings.warn(doubt, stacklevel=2)
-    labels = given[sample.rows][np.unique(sample.y, return_index=True)[1]]
-    own = None if repr(rule) == repr(ShrunkenLDA()) else rule
-    learner = Learner(own, values, sample.features, labels)
+    study = make_study(X, y, groups, batches)
+    row_transform = TRANSFORMS[transform].for_study(study.X, background=background)
+    values = transformed(study, row_transform)
+    classifier = _fit_classifier(study, row_transform, rule)
+    cautions = find_cautions(study, row_transform)
+    warn_of(cautions)
+
     rng = np.random.default_rng(random_state)
-    for_test = np.random.default_rng(rng.integers(2**63))
-    halves, folds = deal(sample, 2, HALVINGS, rng), deal(sample, FOLDS, repeats, rng)
-    said, scores = learner.held_out(sample.y, folds)
+    test_rng = np.random.default_rng(rng.integers(2**63))  # so that `repeats` leaves the test alone
+    halves = stratified_folds(study, 2, HALVINGS, rng)
+    folds = stratified_folds(study, FOLDS, repeats, rng)
+    learner = RuleLearner(clone(rule), values, features=study.features, labels=study.labels)
+    held_out = cross_validate(learner, study.y, folds, keep_fitted=True)
+    if permutations and can_be_tested(study):
+        test = permutation_test(learner, study, permutations, test_rng)
+    else:
+        test = PermutationTest.not_run(permutations)
 
-    statistic, null, p_value = np.nan, np.empty(0), np.nan
-    how = "among samples" if groups is None else sample.shuffled
-    how += ", within batches" * int(sample.batch.any())
-    if permutations and not obstacle:
-        statistic, null, p_value = permutation_test(learner, sample, permutations, for_test)
-    test = f"{len(null)} shuffle{'s' * (len(null) > 1)} of the labels {how}" * bool(len(null))
-    on_chance = _on_chance(p_value, test, len(null), permutations, bool(doubts))
-    methods = _methods(sample, preparation, own, folds, test, random_state)
-    index = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(ids))
-    findings = classifier, p_value, statistic, null, methods, tuple(doubts), on_chance
-    return Analysis(*findings, sample, learner, index, folds, halves, said, scores)
-
-
-def _on_chance(p_value: float, test: str, run: int, limit: int, doubts: bool) -> str:
-    if not test:
-        return f"There is no p-value: {'see the warning' if limit else 'permutations is 0'}."
-    test = f"p = {p_value:.2g} from {test}" + "; more could not bring it to 0.05" * (run < limit)
-    if LEVEL * (limit + 1) < 1:
-        return "The test cannot decide: it needs at least 19 permutations."
-    if p_value > LEVEL:
-        return f"There is no evidence of a signal: chance can do as well ({test})."
-    if doubts:
-        return f"The classes seem to differ ({test}), but see the warning."
-    return f"There is a signal: the rule beats chance ({test})."
-
-
-def _methods(
-    sample: Sample, steps: Preparation, rule: Any, folds: Array, test: str, seed: Seed
-) -> str:
-    (n, features), groups = sample.X.shape, sample.fold.max() + 1
-    sizes = [f"{np.sum(sample.y == c)} {name}" for c, name in enumerate(sample.classes)]
-    raised = f"raised to at least {steps.background:g} and " * bool(steps.background)
-    whole = f", with each of {groups} groups held out whole" * int(groups < n)
-    tested = (
-        f"The p-value is from {test}, with Besag and Clifford's stopping rule. Its statistic was "
-        "the cross-validated AUC, after centring within any pairs and batches. "
+    return Analysis(
+        study=study,
+        transform=row_transform,
+        cautions=cautions,
+        classifier=classifier,
+        learner=learner,
+        held_out=held_out,
+        halves=halves,
+        test=test,
+        random_state=random_state,
     )
-    return (
-        f"We analysed {n} samples ({listed(sizes, 50)}) and {features:,} features. Values were "
-        f"{raised}{TRANSFORMS[steps.name].format(depth=steps.depth)}. The classifier was "
-        f"{DEFAULT if rule is None else ' '.join(repr(rule).split())}. Its balanced error and AUC "
-        f"were estimated by {len(folds)} × {folds.max() + 1}-fold stratified cross-validation"
-        f"{whole}. Imputation by the mean and all training were repeated in each fold. The "
-        "interval is Clopper and Pearson's, widened at its lower end as calibrated by simulation. "
-        f"{tested * bool(test)}False discovery rates are Benjamini and Hochberg's, from F tests."
-    ) + f" The seed was {seed}." * isinstance(seed, Integral)
 
 
-def _labels(y: Any) -> Array:
-    """The labels as they were given, or as text if scikit-learn would not take them for classes."""
-    labels = pd.Series(np.asarray(y, dtype=object).ravel()).infer_objects().to_numpy()
-    whole = labels.dtype.kind in "biu" or labels.dtype.kind == "f" and not (labels % 1).any()
-    return labels if whole else labels.astype(str).astype(object)
-
-
-def _obstacle(sample: Sample, grouped: bool) -> str:
-    """Why no test is possible, if so. A labelling and its mirror image score much alike."""
-    if sample.labellings >= 2 / LEVEL:
-        return ""
-    if replace(sample, batch=0 * sample.batch).labellings >= 2 / LEVEL:
-        return (
-            "Batch and class cannot be told apart, because too few batches hold more than one "
-            "class. No test is possible until the classes are measured side by side."
-        )
-    return (
-        f"There are too few {'groups' if grouped else 'samples'} to test: their labels can be "
-        f"arranged in only {sample.labellings} ways. Add more."
-    )
+def _fit_classifier(study: Study, transform: Transform, rule: Any) -> Pipeline:
+    pipeline = Pipeline([("prepare", Preparation(transform)), ("rule", clone(rule))])
+    table = pd.DataFrame(study.X, index=study.ids, columns=study.features)
+    return pipeline.fit(table, study.labels[study.y])

@@ -1,8 +1,8 @@
 """From a user's table to the numbers that a rule sees, alike for old samples and for new ones."""
 
-import warnings
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
-from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -10,104 +10,111 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from dcx._engine.checks import Array
 from dcx._engine.inputs import check_rows
-from dcx.selection._leaks import listed
-from dcx.selection._sample import numbers, row_names
-
-TRANSFORMS = {
-    None: "used as given",
-    "log": "replaced by their logarithms to base 2",
-    "snv": "centred and scaled within each sample",
-    "counts": "thinned at random to {depth:,} reads a sample and replaced by log2(1 + count)",
-}
+from dcx._engine.words import Message, listed
+from dcx.selection._design import Study
+from dcx.selection._table import as_numbers, can_pick_by_name, row_names, varies
+from dcx.selection._transforms import Transform
 
 
-def transformed(X: Array, name: str | None, depth: int, background: float, ids: pd.Index) -> Array:
-    """Transform each row by itself, so that nothing passes from one sample to another."""
-
-    def refuse(bad: Any, fault: str) -> None:
-        if bad.any():
-            raise ValueError(f"transform={name!r} fails on {listed(ids[bad].tolist(), 3)}: {fault}")
-
-    if name == "log":
-        X = np.maximum(X, background)
-        refuse(
-            (X <= 0).any(axis=1),
-            "0 or less has no logarithm. If these are logarithms already, leave it out. Otherwise "
-            "mark such values as missing, or name a level to raise them to, as in background=20.",
+def transformed(study: Study, transform: Transform) -> Array:
+    """The study's values after the transform, with their gaps still in them."""
+    users_order = study.places.argsort()  # in which an error should list the samples
+    values = transform.apply(study.X[users_order], study.ids[users_order])[study.places]
+    if not varies(values).any():
+        raise ValueError(
+            Message("Nothing varies after ", transform.option, ": change it or its settings.")
         )
-        return np.log2(X)
-    if name == "snv":
-        refuse(~(np.fmax.reduce(X, 1) > np.fmin.reduce(X, 1)), "a flat row cannot be scaled.")
-        return (X - np.nanmean(X, axis=1)[:, None]) / np.nanstd(X, axis=1)[:, None]
-    if name == "counts":
-        refuse(~(X >= 0).all(axis=1), "a count cannot be negative or missing. Give raw counts.")
-        counts = X.round().astype(np.int64)
-        totals = counts.sum(axis=1)
-        refuse((totals < 10) | (totals >= 1e9), "it needs raw counts, 10 to 10⁹ in a sample.")
-        if (totals < depth).any():
-            warnings.warn(
-                f"The classifier learned from {depth:,} reads a sample, and there are fewer in "
-                f"{listed(ids[totals < depth].tolist())}: distrust those answers.",
-                stacklevel=2,
-            )
-        return np.log2(1 + np.array([_thinned(row, depth) for row in counts]))
-    return X
+    return values
 
 
-def _thinned(counts: Array, depth: int) -> Array:
-    """Keep `depth` reads. Dividing by the total would leave a shallow sample with more zeros."""
-    rng = np.random.default_rng(crc32(counts.tobytes()))  # a sample always gets the same answer
-    return rng.multivariate_hypergeometric(counts, min(depth, counts.sum()))
+def known_means(X: Array, members: Array | None = None) -> Array:
+    """Each column's mean without its gaps, or 0 if it has nothing else.
+
+    `members` (sets, samples) marks sets of rows, and gives means of shape (sets, features).
+    """
+    weights = np.ones(len(X)) if members is None else members.astype(float)
+    known = ~np.isnan(X)
+    # Unlike a matrix product, einsum adds in one order on every processor.
+    sums = np.einsum("...n,nf->...f", weights, np.where(known, X, 0))
+    return sums / np.maximum(weights @ known, 1)
+
+
+def filled(X: Array, means: Array) -> Array:
+    """X with its gaps filled. Means for several sets give a table for each."""
+    return np.where(np.isnan(X), means[..., None, :], X)
+
+
+def centred(X: Array, blocks: Array) -> Array:
+    """X less the means of each block of its rows."""
+    members = blocks == np.arange(blocks.max() + 1)[:, None]
+    return X - known_means(X, members)[blocks]
+
+
+def with_names(X: Array, features: pd.Index) -> Any:
+    """X as a rule is given it: with its features' names, if a pipeline could pick by them."""
+    return pd.DataFrame(X, columns=features) if can_pick_by_name(features) else X
+
+
+@dataclass(frozen=True, eq=False)
+class FoldPreparation:
+    """What each of a stack of training sets learns before its rule: the means that fill gaps."""
+
+    X: Array  # (samples, features), transformed
+    train: Array  # (sets, rows)
+
+    @cached_property
+    def means(self) -> Array:
+        """In shape (sets, features). They are worked out only if there is a gap to fill."""
+        members = np.zeros((len(self.train), len(self.X)), dtype=bool)
+        np.put_along_axis(members, self.train, True, axis=1)
+        return known_means(self.X, members)
+
+    def apply(self, X: Array, rows: Array) -> Array:
+        """Prepare each set's `rows` (sets, k) of X, in shape (sets, k, features)."""
+        values = X[rows]
+        return filled(values, self.means) if np.isnan(values).any() else values
 
 
 class Preparation(TransformerMixin, BaseEstimator):
     """Find the features by name, transform each sample, and fill gaps with the training means."""
 
-    def __init__(self, name: str | None = None, depth: int = 0, background: float = 0) -> None:
-        self.name = name
-        self.depth = depth
-        self.background = background
+    def __init__(self, row_transform: Transform) -> None:
+        self.row_transform = row_transform
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.features_ = X.columns if isinstance(X, pd.DataFrame) else pd.RangeIndex(np.shape(X)[1])
-        self.means_ = known_means(self._values(X))
+        self.means_ = known_means(self._transformed(X))
         return self
 
     def transform(self, X: Any) -> Any:
-        return filled(self._values(X), self.means_, self.features_)
+        values = filled(self._transformed(X), self.means_)
+        return with_names(values, self.features_)
 
-    def _values(self, X: Any) -> Array:
+    def _transformed(self, X: Any) -> Array:
         check_rows(X)
-        known = self.features_
-        by_name = isinstance(X, pd.DataFrame) and not isinstance(known, pd.RangeIndex)
-        if by_name and not X.columns.equals(known):
-            if len(absent := known.difference(X.columns, sort=False)):
-                raise ValueError(
-                    f"The new samples lack {len(absent):,} of the classifier's {len(known):,} "
-                    f"features: {listed(absent.tolist(), 5)}. Add them, under the same names."
-                )
-            if known.has_duplicates or X.columns.isin(known).sum() > len(known):
-                raise ValueError("Some features share a name: give them all in the original order.")
-            X = X[known]
-        values = numbers(X)[0]
-        if values.shape[1] != len(known):
+        values, _ = as_numbers(self._own_columns(X))
+        if values.shape[1] != len(self.features_):
             raise ValueError(
-                f"X has {values.shape[1]:,} columns: the classifier needs {len(known):,}."
+                f"X has {values.shape[1]:,} columns: the classifier needs {len(self.features_):,}."
             )
-        if (empty := np.isnan(values).all(axis=1)).any():
+        ids = row_names(X)
+        empty = np.isnan(values).all(axis=1)
+        if empty.any():
+            raise ValueError(f"Nothing was measured in {listed(ids[empty])}: drop it.")
+        return self.row_transform.apply(values, ids)
+
+    def _own_columns(self, X: Any) -> Any:
+        """The classifier's features, in its order, if both it and X have names for them."""
+        features = self.features_
+        by_name = isinstance(X, pd.DataFrame) and not isinstance(features, pd.RangeIndex)
+        if not by_name or X.columns.equals(features):
+            return X
+        absent = features.difference(X.columns, sort=False)
+        if len(absent):
             raise ValueError(
-                f"Nothing was measured in {listed(row_names(X)[empty].tolist())}: drop it."
+                f"The new samples lack {len(absent):,} of the classifier's {len(features):,} "
+                f"features: {listed(absent, most=5)}. Add them, under the same names."
             )
-        return transformed(values, self.name, self.depth, self.background, row_names(X))
-
-
-def known_means(X: Array) -> Array:
-    """Each column's mean without its gaps, or 0 if it has nothing else."""
-    return np.nansum(X, axis=0) / np.maximum(np.isfinite(X).sum(axis=0), 1)
-
-
-def filled(X: Array, means: Array, features: pd.Index) -> Any:
-    """X without gaps, and with its names if a pipeline could pick columns by them."""
-    X = np.where(np.isnan(X), means, X)
-    named = features.inferred_type == "string" and features.is_unique
-    return pd.DataFrame(X, columns=features) if named else X
+        if features.has_duplicates or X.columns.isin(features).sum() > len(features):
+            raise ValueError("Some features share a name: give them all in the original order.")
+        return X[features]

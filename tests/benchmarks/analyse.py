@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 
 from dcx.rules import ShrunkenLDA
 from dcx.selection import analyse
-from dcx.selection._validation import TEST_SCORES
+from dcx.selection._permutation import TEST_SCORES
 from tests.benchmarks.compare import golub
 from tests.benchmarks.timing import in_new_process, print_table
 

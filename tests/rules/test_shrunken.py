@@ -7,6 +7,8 @@ from sklearn.covariance import ledoit_wolf
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from dcx.rules import ShrunkenLDA
+from dcx.rules._discriminant import fit_discriminants
+from dcx.rules._moments import class_moments
 
 
 def study(n, features, classes=2, seed=0):
@@ -38,6 +40,26 @@ def test_it_agrees_with_the_plain_computation(sizes, priors):
     scores = np.c_[0 * scores, scores] if scores.ndim == 1 else scores - scores[:, :1]
     assert scores == pytest.approx(np.mean(each, axis=0), abs=1e-9)
     assert (rule.predict(queries) == scores.argmax(axis=1)).all()
+
+
+def test_a_stack_of_training_sets_gives_what_each_gives_alone():
+    X, y = study(30, 70, classes=3)
+    X[:20, 45:] = 1  # so the first set has fewer features that vary, and one member fewer
+    rows = np.array([np.arange(20), np.arange(10, 30)])
+    sizes = (10, 50, None)
+    stack = fit_discriminants(class_moments(X[None], rows, y[rows]), sizes, np.zeros(3))
+    assert stack.sizes.tolist() == [[10, 45, 45], [10, 50, 70]]
+    for scores, train in zip(stack.scores(X[None]), rows, strict=True):
+        alone = ShrunkenLDA(sizes).fit(X[train], y[train])
+        assert scores == pytest.approx(alone.decision_function(X))
+
+
+@pytest.mark.parametrize("gap", [0, 1])
+def test_of_equal_features_the_earlier_ranks_first_in_any_units(gap):
+    y = np.arange(6) // 3
+    X = (np.array([1, 2, 6, 4, 5, 0]) + gap * y)[:, None]
+    copies = X * np.random.default_rng(0).uniform(0.1, 10, 40)
+    assert ShrunkenLDA().fit(copies, y).ranking_.tolist() == list(range(40))
 
 
 def test_scikit_learns_estimator_checks():

@@ -13,8 +13,10 @@ from sklearn.model_selection import PredefinedSplit, StratifiedKFold, cross_val_
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
+from dcx._engine.words import spelt
 from dcx.rules import ShrunkenLDA
 from dcx.selection import analyse
+from dcx.selection._cautions import RawIntensities
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -56,12 +58,34 @@ def test_results_equal_scikit_learns_when_it_refits_the_classifier_on_the_same_f
         options["rule"] = make_pipeline(picked, LogisticRegression())
     result = quick(X, y, **options)
     assert result.warnings == ()
-    scores, said = (refitted(result, X, y, m) for m in ("decision_function", "predict"))
+    scores, predicted = (refitted(result, X, y, m) for m in ("decision_function", "predict"))
     assert np.allclose(result.predictions["score for well"], scores.mean(axis=0), atol=1e-9)
-    assert result.predictions.wrong.tolist() == (said != y.to_numpy()).mean(axis=0).tolist()
+    assert result.predictions.wrong.tolist() == (predicted != y.to_numpy()).mean(axis=0).tolist()
     assert np.isclose(result.auc, np.mean([roc_auc_score(y, s) for s in scores]))
-    assert np.isclose(result.error, 1 - np.mean([balanced_accuracy_score(y, s) for s in said]))
-    assert np.isclose(result.class_errors["ill"], (said[:, y == "ill"] != "ill").mean())
+    assert np.isclose(result.error, 1 - np.mean([balanced_accuracy_score(y, s) for s in predicted]))
+    assert np.isclose(result.class_errors["ill"], (predicted[:, y == "ill"] != "ill").mean())
+
+
+@pytest.mark.parametrize(
+    "rule", [ShrunkenLDA(None), ShrunkenLDA((3, 40), priors=[6, 1, 3])], ids=repr
+)
+def test_a_shrunken_rule_of_any_settings_is_trained_in_stacks_and_equals_refitting(rule):
+    X, y = study(25, classes=3)
+    result = quick(X, y, rule=rule)
+    scores = refitted(result, X, y, "decision_function")
+    lead = scores[..., 0] - scores[..., 1:].max(axis=2)
+    assert np.allclose(result.predictions["score for ill"], lead.mean(axis=0))
+    assert all(hasattr(fitted, "discriminants") for _, fitted in result.held_out.fitted)
+    assert "ShrunkenLDA(" in result.methods
+
+
+def test_a_subclass_of_the_shrunken_rule_is_asked_for_its_own_answers():
+    class Contrary(ShrunkenLDA):
+        def decision_function(self, X):
+            return -super().decision_function(X)
+
+    X, y = study()
+    assert quick(X, y, rule=Contrary()).error == pytest.approx(1 - quick(X, y).error)
 
 
 @pytest.mark.parametrize("rule", [None, KNeighborsClassifier(3)])
@@ -71,8 +95,8 @@ def test_three_classes_equal_refitting(rule):
     scores = refitted(result, X, y, "predict_proba" if rule else "decision_function")
     lead = scores[..., 0] - scores[..., 1:].max(axis=2)
     assert np.allclose(result.predictions["score for ill"], lead.mean(axis=0))
-    said = refitted(result, X, y, "predict")[:, y == "ill"]
-    assert result.confusion.loc["ill", "well"] == (said == "well").sum() / 2
+    predicted = refitted(result, X, y, "predict")[:, y == "ill"]
+    assert result.confusion.loc["ill", "well"] == (predicted == "well").sum() / 2
 
 
 def test_folds_are_stratified_as_scikit_learns_and_keep_groups_whole():
@@ -159,11 +183,11 @@ def test_disjoint_halves_do_not_flatter_noise():
 def test_the_learning_curve_is_refitting_on_fewer_folds():
     X, y = study(20)
     result = quick(X, y, repeats=1)
-    fold, said = result.folds[0], y.copy()
+    fold, predicted = result.folds[0], y.copy()
     for f in range(5):
         train = fold.isin([(f - 1) % 5, (f - 2) % 5])
-        said[fold == f] = ShrunkenLDA().fit(X[train], y[train]).predict(X[fold == f])
-    assert np.allclose(result.learning_curve[[8, 16]], [(said != y).mean(), result.error])
+        predicted[fold == f] = ShrunkenLDA().fit(X[train], y[train]).predict(X[fold == f])
+    assert np.allclose(result.learning_curve[[8, 16]], [(predicted != y).mean(), result.error])
     fussy = quick(X, y, rule=KNeighborsClassifier(9))
     assert fussy.learning_curve.isna().tolist() == [True, False, False]
 
@@ -187,6 +211,22 @@ def test_the_classifier_answers_in_the_users_labels(names):
     X, y = study(features=10, shift=6)
     labels = [names[int(label == "ill")] for label in y]
     assert quick(X, labels).classifier.predict(X).tolist() == labels
+
+
+def test_a_result_survives_pickling_with_its_advice():
+    X, y = study()
+    result = quick(np.exp(X), y, permutations=5)
+    copy = pickle.loads(pickle.dumps(result))
+    assert copy.verdict == result.verdict
+    assert copy.cautions == (RawIntensities(background=None),)
+    assert "pass transform." in spelt(copy.verdict, lambda option: option.name)
+
+
+def test_a_constant_column_with_gaps_gets_no_weight():
+    X, y = study(features=5)
+    X["flat"] = np.where(np.arange(24) % 7 == 3, np.nan, 0.1)
+    result = quick(X, y)
+    assert result.classifier[-1].coef_[0, -1] == 0 and "flat" not in result.features.index
 
 
 def test_a_rule_sees_the_users_labels():
@@ -268,7 +308,7 @@ def test_a_test_confined_to_one_group_has_nothing_to_train_on_and_finds_nothing(
         ({"background": 5}, "transform='log' too"),
         ({"batches": [1, 2]}, "24 rows but batches has 2"),
         ({"batches": [None] * 24}, "batches is missing"),
-        ({"y": ["a"] * 24}, "only one class"),
+        ({"y": ["a"] * 24}, "only one class, 'a': a classifier needs"),
         ({"y": ["a"] * 23 + ["b"]}, "'b' has only one sample"),
         ({"y": study()[1][::-1]}, "different orders"),
         ({"X": study()[0].assign(sex="f")}, "'sex' of X does not hold numbers"),

@@ -16,7 +16,7 @@ from sklearn.svm import SVC
 from dcx.datasets import load
 from dcx.rules import KNN, CubicHistogram
 from dcx.selection import LDA, compare
-from dcx.selection._sample import prepare
+from dcx.selection._design import make_study
 
 REFERENCES = {
     "linear SVM": SVC(kernel="linear", tol=1e-8),
@@ -32,6 +32,10 @@ def study(n=18, d=40, shift=1.0, seed=0, ones=7):
     X = rng.normal(size=(n, d))
     X[:, :3] += shift * y[:, None]
     return X, y
+
+
+def shuffled(sample, count, seed):
+    return sample.y[sample.permutations(count, np.random.default_rng(seed))]
 
 
 def pipeline(rule, k):
@@ -66,10 +70,10 @@ def test_table_equals_a_pipeline_refitted_fold_by_fold(missing, groups):
 def test_each_shuffle_repeats_the_selection_and_the_best_rule_sets_the_bar():
     X, y = study(n=12, ones=5)
     result = compare(X, y, 3, permutations=4, random_state=5)
-    sample = prepare(X, y, None)
+    sample = make_study(X, y, None)
     null = [
         [refitted_mistakes(rule, sample.X, labels, 3).sum() for rule in REFERENCES.values()]
-        for labels in sample.shuffles(4, np.random.default_rng(5))
+        for labels in shuffled(sample, 4, seed=5)
     ]
     assert result.null.to_numpy().tolist() == null
     for name in REFERENCES:
@@ -167,19 +171,19 @@ def test_baseline_of_equal_classes_is_one_half():
 
 def test_groups_of_one_label_are_shuffled_whole():
     X, y = study(16, ones=6)
-    sample = prepare(X, y, np.arange(16) // 2)
-    shuffles = pd.DataFrame(sample.shuffles(50, np.random.default_rng(0)).T)
-    assert (shuffles.groupby(sample.fold).nunique() == 1).all(axis=None)
+    sample = make_study(X, y, np.arange(16) // 2)
+    shuffles = pd.DataFrame(shuffled(sample, 50, seed=0).T)
+    assert (shuffles.groupby(sample.groups).nunique() == 1).all(axis=None)
     assert (shuffles.sum() == 6).all() and len(shuffles.T.drop_duplicates()) > 20
     assert "among groups" in compare(X, y, 3, 19, groups=np.arange(16) // 2).verdict
 
 
 def test_groups_of_both_labels_are_shuffled_within():
     X, y = study(16, ones=6)
-    sample = prepare(X, y, np.arange(16) % 8)
-    shuffles = pd.DataFrame(sample.shuffles(50, np.random.default_rng(0)).T)
-    in_group = np.bincount(sample.fold, sample.y)
-    assert shuffles.groupby(sample.fold).sum().eq(in_group, axis=0).all(axis=None)
+    sample = make_study(X, y, np.arange(16) % 8)
+    shuffles = pd.DataFrame(shuffled(sample, 50, seed=0).T)
+    in_group = np.bincount(sample.groups, sample.y)
+    assert shuffles.groupby(sample.groups).sum().eq(in_group, axis=0).all(axis=None)
     assert len(shuffles.T.drop_duplicates()) > 20
     assert "within groups" in compare(X, y, 3, 19, groups=np.arange(16) % 8).verdict
 
@@ -187,9 +191,9 @@ def test_groups_of_both_labels_are_shuffled_within():
 def test_one_patient_with_both_labels_does_not_stop_the_others_being_shuffled():
     golub = load("golub")
     groups = np.r_[np.arange(37), 0]
-    sample = prepare(golub.X, golub.y, groups)
-    shuffles = sample.shuffles(50, np.random.default_rng(0))
-    both = sample.fold == np.bincount(sample.fold).argmax()
+    sample = make_study(golub.X, golub.y, groups)
+    shuffles = shuffled(sample, 50, seed=0)
+    both = sample.groups == np.bincount(sample.groups).argmax()
     assert (shuffles[:, both].sum(axis=1) == 1).all() and (shuffles.sum(axis=1) == 11).all()
     assert len(np.unique(shuffles[:, both], axis=0)) == 2
     assert len(np.unique(shuffles[:, ~both], axis=0)) == 50

@@ -2,6 +2,7 @@
 
 import base64
 import re
+import shlex
 import tomllib
 from html.parser import HTMLParser
 from pathlib import Path
@@ -14,8 +15,12 @@ import pandas as pd
 import pytest
 import sklearn
 
+from dcx._commands.analyse import TRANSFORMS as COMMANDS_TRANSFORMS
+from dcx._commands.spelling import as_flag
+from dcx._engine.words import Option
 from dcx.datasets import read
 from dcx.selection import analyse
+from dcx.selection._transforms import TRANSFORMS
 
 PROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8"))
 command = resolve_name(PROJECT["project"]["scripts"]["dcx-analyse"])
@@ -96,6 +101,66 @@ def test_the_command_gives_the_calls_result(folder, capsys):
 def test_the_command_gives_advice_in_its_own_options(folder, capsys):
     command("study.csv --labels diagnosis --permutations 0".split())
     assert "pass --transform 'log'" in " ".join(capsys.readouterr().out.split())
+    assert "pass --transform 'log'" in Page(folder / "report.html").text
+
+
+def test_a_report_saved_from_python_gives_advice_in_python(table, tmp_path):
+    with pytest.warns(match="pass transform='log'"):
+        analyse(table, [0, 1] * 12, permutations=0).save(tmp_path / "report.html")
+    assert "pass transform='log'" in Page(tmp_path / "report.html").text
+
+
+def test_the_command_leaves_a_users_text_alone_if_it_looks_like_an_option(table, folder, capsys):
+    odd = table.add_prefix("out=[").add_suffix("]").assign(diagnosis=["keep=1", "join=2"] * 12)
+    odd.to_csv("odd.csv")
+    command("odd.csv --labels diagnosis --transform log --permutations 0".split())
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "in keep=1" in printed and "features are out=[gene" in printed and "--" not in printed
+
+
+def test_the_readers_notes_are_in_the_commands_options_too(table, folder, capsys):
+    table.assign(sick=[0, 1] * 12, diagnosis=["ill", "well"] * 12).to_csv("coded.csv")
+    command("coded.csv --labels diagnosis --permutations 0".split())
+    assert "name it in --ignore." in " ".join(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize(
+    ("answer", "classes"), [("yes", 3), ("True", 3), ("TRUE", 3), ("no", 2), ("False", 2)]
+)
+def test_keep_case_means_what_it_says(table, folder, capsys, answer, classes):
+    table.assign(genotype=["AA", "Aa", "BB"] * 8).to_csv("typed.csv")
+    command(f"typed.csv --labels genotype --permutations 0 --keep-case {answer}".split())
+    assert f"guessing gives {1 - 1 / classes:.0%}" in " ".join(capsys.readouterr().out.split())
+
+
+def test_keep_case_refuses_what_is_neither_yes_nor_no(folder, capsys):
+    with pytest.raises(SystemExit):
+        command("study.csv --labels diagnosis --keep-case perhaps".split())
+    assert "give True, False, yes or no" in capsys.readouterr().err
+
+
+def test_the_command_offers_every_transform():
+    assert {*COMMANDS_TRANSFORMS, None} == set(TRANSFORMS)
+
+
+@pytest.mark.parametrize("mark", ["ND", "-none-", "-999", "<LOD", "it's $HOME", "not done"])
+def test_advice_can_be_pasted_into_the_command(table, folder, capsys, mark):
+    marked = table.astype(object).assign(diagnosis=["ill", "well"] * 12)
+    marked.iloc[3, 5] = mark
+    marked.to_csv("marked.csv")
+    advice = shlex.split(as_flag(Option("missing", [mark])))
+    command(["marked.csv", *advice, *"--labels diagnosis --transform log --permutations 0".split()])
+    assert "missing    1 value(s)" in capsys.readouterr().out
+
+
+def test_the_pages_tables_hold_the_results_numbers(table, tmp_path):
+    result = analyse(table, ["ill", "well"] * 12, transform="log", permutations=0)
+    result.save(tmp_path / "report.html")
+    text = " ".join(Page(tmp_path / "report.html").text.split())
+    name, (highest, effect, chosen, fdr) = next(result.features.iterrows())
+    assert f"chosen fdr {name} {highest} {effect:.2f} {chosen:.2f} {fdr:.2g}" in text
+    called = " ".join(f"{count:.2f}" for count in result.confusion.loc["ill"])
+    assert f"ill {called} {result.class_errors['ill']:.2f}" in text
 
 
 @pytest.mark.parametrize(

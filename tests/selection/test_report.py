@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from dcx.grid import GridModel, all_grids
 from dcx.rules import KNN, LDA, LinearSVM
 from dcx.selection import compare
-from dcx.selection._report import leave_one_out_interval
+from dcx.selection._metrics import leave_one_out_interval
 
 Y = np.arange(24) < 10
 RULES = {"linear SVM": LinearSVM(), "LDA": LDA(), "3NN": KNN(3), "1NN": KNN(1)}

@@ -1,0 +1,65 @@
+"""The paragraph of methods, for a paper."""
+
+from numbers import Integral
+
+import numpy as np
+
+from dcx._engine.words import listed
+from dcx.selection._findings import Findings
+from dcx.selection._report.shuffles import shuffles_in_words
+
+DEFAULT_RULE = (
+    "the average of linear discriminants on the best 10, 50, 300 and all features, each with "
+    "Ledoit-Wolf shrinkage and equal priors"
+)
+
+
+def paragraph(findings: Findings) -> str:
+    """What was done, in the order in which it was done."""
+    sentences = [
+        _on_samples(findings),
+        f"Values were {findings.transform.description}.",
+        _on_rule(findings),
+        _on_folds(findings),
+        "Imputation by the mean and all training were repeated in each fold.",
+        "The interval is Clopper and Pearson's, widened at its lower end as calibrated by "
+        "simulation.",
+    ]
+    if len(findings.null):
+        sentences.append(_on_test(findings))
+    sentences.append("False discovery rates are Benjamini and Hochberg's, from F tests.")
+    if isinstance(findings.random_state, Integral):
+        sentences.append(f"The seed was {findings.random_state}.")
+    return " ".join(sentences)
+
+
+def _on_samples(findings: Findings) -> str:
+    study = findings.study
+    n, features = study.X.shape
+    sizes = zip(np.bincount(study.y), study.classes, strict=True)
+    classes = listed((f"{size} {name}" for size, name in sizes), most=50)
+    return f"We analysed {n} samples ({classes}) and {features:,} features."
+
+
+def _on_rule(findings: Findings) -> str:
+    if findings.learner.has_default_rule:
+        return f"The classifier was {DEFAULT_RULE}."
+    on_one_line = " ".join(repr(findings.learner.rule).split())
+    return f"The classifier was {on_one_line}."
+
+
+def _on_folds(findings: Findings) -> str:
+    study = findings.study
+    folds = findings.held_out.folds
+    design = f"{len(folds)} × {folds.max() + 1}-fold stratified cross-validation"
+    if study.n_groups < len(study.y):
+        design += f", with each of {study.n_groups} groups held out whole"
+    return f"Its balanced error and AUC were estimated by {design}."
+
+
+def _on_test(findings: Findings) -> str:
+    shuffles = shuffles_in_words(findings.study, len(findings.null))
+    return (
+        f"The p-value is from {shuffles}, with Besag and Clifford's stopping rule. Its statistic "
+        "was the cross-validated AUC, after centring within any pairs and batches."
+    )

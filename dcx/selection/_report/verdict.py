@@ -1,0 +1,109 @@
+"""The verdict of an analysis: a function for each paragraph."""
+
+import numpy as np
+
+from dcx._engine.words import Message, listed
+from dcx.selection._design import LEVEL
+from dcx.selection._features import TOP
+from dcx.selection._findings import Findings
+from dcx.selection._metrics import balanced_interval, fall_in_error
+from dcx.selection._report.shuffles import shuffles_in_words
+from dcx.selection._report.warnings import in_words
+from dcx.selection._resampling import FOLDS
+
+
+def doubts(findings: Findings) -> list[str]:
+    """The paragraphs that open the verdict."""
+    return [Message("Warning: ", in_words(caution)) for caution in findings.cautions]
+
+
+def conclusions(findings: Findings) -> list[str]:
+    """The paragraphs that follow them."""
+    return [_on_chance(findings), _on_error(findings), _on_features(findings), _on_size(findings)]
+
+
+def _on_chance(findings: Findings) -> str:
+    test = findings.test
+    if not test.most_shuffles:
+        return "There is no p-value: permutations is 0."
+    if not len(test.null):
+        return "There is no p-value: see the warning."
+    if not test.could_succeed:
+        return "The test cannot decide: it needs at least 19 permutations."
+
+    evidence = f"p = {test.p_value:.2g} from {shuffles_in_words(findings.study, len(test.null))}"
+    if test.stopped_early:
+        evidence += f"; more could not bring it to {LEVEL}"
+    if test.p_value > LEVEL:
+        return f"There is no evidence of a signal: chance can do as well ({evidence})."
+    if findings.cautions:
+        return f"The classes seem to differ ({evidence}), but see the warning."
+    return f"There is a signal: the rule beats chance ({evidence})."
+
+
+def _on_error(findings: Findings) -> str:
+    low, high = findings.interval
+    names = [name if name[:1].isalpha() else f"class {name}" for name in findings.study.classes]
+    errors = findings.class_errors
+    by_class = listed(f"{error:.0%} in {name}" for name, error in zip(names, errors, strict=True))
+    guessing = 1 - 1 / len(names)
+    sentences = [
+        f"The balanced error is {findings.error:.0%} (95% interval {low:.0%} to {high:.0%}), where "
+        f"guessing gives {guessing:.0%}.",
+        f"The error is {by_class}, and the AUC is {findings.auc:.2f}.",
+    ]
+    if findings.p_value <= LEVEL and errors.max() > 0.5:
+        sentences.append(
+            f"Most of {names[errors.argmax()]} is missed, so the scores may be of more use than "
+            "the labels."
+        )
+    always_wrong = findings.study.index[findings.predictions.wrong == 1]
+    if len(always_wrong) and not _may_be_chance(findings):  # a guess is always wrong about someone
+        sentences.append(f"Misclassified every time: {listed(always_wrong)}.")
+    return " ".join(sentences)
+
+
+def _on_features(findings: Findings) -> str:
+    features = findings.features
+    leaders = listed(features.index[:5])
+    if _may_be_chance(findings):
+        sentences = [f"The leading features, which may owe their places to luck, are {leaders}."]
+    else:
+        sentences = [f"The leading features are {leaders}."]
+    if features.fdr.notna().any():
+        discoveries = (features.fdr <= LEVEL).sum()
+        sentences.append(
+            f"Of {len(features):,} that vary, {discoveries:,} pass a false discovery rate of "
+            f"{LEVEL:.0%}."
+        )
+    if len(features) > TOP and not np.isnan(findings.stability):
+        sentences.append(
+            f"The top {TOP} of two halves of the samples share {TOP * findings.stability:.1f} "
+            f"features on average; lists drawn at random would share {TOP**2 / len(features):.2g}."
+        )
+    return " ".join(sentences)
+
+
+def _on_size(findings: Findings) -> str:
+    curve = findings.learning_curve.dropna()
+    steps = listed(f"{error:.0%} with {size:.0f}" for size, error in curve.items())
+    sentences = [f"By the number of training samples, the error is {steps}."]
+    if len(curve) > 1:
+        fall = fall_in_error(curve.index, curve.to_numpy(), growth=FOLDS / (FOLDS - 1))
+        amount = f"about {fall:.0%}" if fall >= 0.01 else "under 1%"
+        sentences.append(
+            f"The classifier has all {len(findings.study.y)}, so on that trend the estimate is "
+            f"pessimistic by {amount}."
+        )
+    low, high = balanced_interval(findings.error, 4 * findings.study.groups_per_class)
+    sentences.append(
+        f"Four times the samples would narrow the interval to about {low:.0%} to {high:.0%} at "
+        "the same error. They would not remove a bias in how the samples were collected, or show "
+        "that the classifier works elsewhere."
+    )
+    return " ".join(sentences)
+
+
+def _may_be_chance(findings: Findings) -> bool:
+    """Whether a test was run and found nothing. With no test, the p-value is NaN."""
+    return findings.p_value > LEVEL
