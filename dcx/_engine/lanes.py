@@ -1,167 +1,188 @@
-"""Several numbers as one value in compiled code, worked on by one processor instruction.
+"""Sixteen numbers as one value in compiled code, worked on by one processor instruction.
 
-Numba vectorises only long, plain loops, and ours run over 20 to 60 points. A value from `load`
-takes arithmetic, comparisons, `min`, `max` and `where`, lane by lane and rounded as single numbers
-would be. A plain number stands for itself in every lane. No index is checked, so `pad` first.
+The network trains twice as fast with this as with the loops that Numba vectorises by itself.
+
+`zeros` makes an array in which each element holds `WIDTH` numbers of single precision, its *lanes*.
+Compiled code indexes it like any other array, and `load` and `store` move one whole element. They
+take no address and no length, and refuse other arrays' elements, so there is nothing to pad.
+
+A value from `load` takes ``+ += - * / < >``, `min`, `max` and `where`, lane by lane and rounded as
+single numbers would be. A plain number stands for itself in every lane.
+
+Examples
+--------
+>>> from numba import njit
+>>> @njit
+... def halve(array):
+...     for i in range(len(array)):
+...         store(array[i], load(array[i]) / 2)
+>>> array = zeros(3)
+>>> numbers(array)[:] = np.arange(WIDTH)
+>>> halve(array)
+>>> numbers(array)[2, :4].tolist()
+[0.0, 0.5, 1.0, 1.5]
 """
 
 import math
 import operator
 from collections.abc import Callable
-from functools import reduce
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
-from numba.core import cgutils
+from numba import extending, from_dtype, types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from dcx._engine.checks import Array
 
+WIDTH = 16
+ELEMENT = np.dtype([("lanes", np.float32, WIDTH)])  # 64 bytes, which is one cache line
+
+
+def zeros(*shape: int, shared: bool = False) -> Array:
+    """An array of elements, each on a cache line of its own.
+
+    If `shared`, all the lanes of an element are one number, which takes a sixteenth of the memory.
+    Such an element can be loaded, but not stored to.
+    """
+    if shared:
+        return np.zeros(shape, dtype=np.float32)
+    size = math.prod(shape) * ELEMENT.itemsize
+    memory = np.zeros(size + ELEMENT.itemsize, dtype=np.uint8)
+    start = -memory.ctypes.data % ELEMENT.itemsize
+    return memory[start : start + size].view(ELEMENT).reshape(shape)
+
+
+def numbers(array: Array) -> Array:
+    """View an array from `zeros` as plain numbers, with a last axis of `WIDTH`, or 1 if shared."""
+    return array[..., None].view(np.float32)
+
+
+# The rest teaches Numba the new values. Each intrinsic is called with its arguments' types, and
+# returns None to refuse them, or else its signature and a function that emits LLVM's instructions.
+
 intrinsic: Any = extending.intrinsic  # its hints take the typing context for an argument
 
-DOUBLES, SINGLES = 8, 16  # the lanes of one value, which is 64 bytes long
+
+class _Vector(types.Type):
+    """Numba's type for `WIDTH` values of one scalar type."""
+
+    def __init__(self, scalar: Any) -> None:
+        self.scalar = scalar
+        super().__init__(f"Vector({scalar}, {WIDTH})")
 
 
-def pad(array: Array, fill: float = 0) -> Array:
-    """Lengthen the last axis to a whole number of loads."""
-    *others, n = array.shape
-    padded = np.full((*others, n + -n % DOUBLES), fill, array.dtype)
-    padded[..., :n] = array
-    return padded
+@register_model(_Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: _Vector) -> None:
+        scalar = manager.lookup(vector.scalar).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(scalar, WIDTH))
 
 
-def singles(*shape: int) -> Array:
-    """Zeros that begin on a cache line, and may be loaded from any place, even the last."""
-    size = math.prod(shape)
-    spare = np.zeros(size + 2 * SINGLES, np.float32)
-    return spare[-spare.ctypes.data % 64 // 4 :][:size].reshape(shape)
+_ELEMENT = from_dtype(ELEMENT)
+_LANES = _Vector(types.float32)
+_MASK = _Vector(types.boolean)
+_LLVM_LANES = ir.VectorType(ir.FloatType(), WIDTH)
 
 
-class Lanes(types.Type):
-    def __init__(self, dtype: Any, count: int) -> None:
-        self.dtype, self.count = dtype, count
-        super().__init__(f"Lanes({dtype}, {count})")
+def _is_operand(kind: Any) -> bool:
+    return kind == _LANES or isinstance(kind, types.Integer | types.Float)
 
 
-@register_model(Lanes)
-class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Lanes) -> None:
-        one = manager.lookup(kind.dtype).get_value_type()
-        super().__init__(manager, kind, ir.VectorType(one, kind.count))
-
-
-def _lanes_of(dtype: Any) -> Lanes:
-    return Lanes(dtype, SINGLES) if dtype == types.float32 else Lanes(types.float64, DOUBLES)
-
-
-def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: Lanes) -> Any:
-    if given == wanted:
+def _as_lanes(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+    """Leave lanes as they are, and copy a plain number to every lane."""
+    if kind == _LANES:
         return value
-    blank = context.get_value_type(wanted)(None)
-    number = context.cast(builder, value, given, wanted.dtype)
-    first = builder.insert_element(blank, number, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), wanted.count)(None))
-
-
-def _address(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
-    kind, places = kinds[0], cgutils.unpack_tuple(builder, values[1])
-    places += [context.get_constant(types.intp, 0)] * (kind.ndim - len(places))
-    array = context.make_array(kind)(context, builder, values[0])
-    start = cgutils.get_item_pointer(context, builder, kind, array, places)
-    lanes = ir.VectorType(context.get_value_type(kind.dtype), _lanes_of(kind.dtype).count)
-    return builder.bitcast(start, lanes.as_pointer())
+    number = context.cast(builder, value, kind, types.float32)
+    blank = _LLVM_LANES(None)
+    in_first_lane = builder.insert_element(blank, number, ir.IntType(32)(0))
+    all_from_first = ir.VectorType(ir.IntType(32), WIDTH)(None)
+    return builder.shuffle_vector(in_first_lane, blank, all_from_first)
 
 
 @intrinsic
-def load(typing: Any, array: Any, at: Any) -> Any:
-    """The lanes that start at ``array[at]``, where `at` is a tuple. Integers become doubles."""
+def load(typing: Any, element: Any) -> Any:
+    """The lanes of one element, as in ``load(array[i, j])``."""
+    if element not in (_ELEMENT, types.float32):
+        return None
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        lanes = builder.load(_address(context, builder, signature.args, values), align=1)
-        wanted = context.get_value_type(signature.return_type)
-        return lanes if lanes.type == wanted else builder.sitofp(lanes, wanted)
+        if element == types.float32:
+            return _as_lanes(context, builder, values[0], element)
+        address = builder.bitcast(values[0], _LLVM_LANES.as_pointer())
+        return builder.load(address, align=1)
 
-    at = types.UniTuple(types.intp, len(at))
-    return (_lanes_of(array.dtype)(array, at), emit) if array.layout == "C" else None
+    return _LANES(element), emit
 
 
 @intrinsic
-def store(typing: Any, array: Any, at: Any, lanes: Any) -> Any:
+def store(typing: Any, element: Any, lanes: Any) -> Any:
+    """Overwrite one element, as in ``store(array[i, j], lanes)``."""
+    if element != _ELEMENT or lanes != _LANES:
+        return None
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature.args, values), align=1)
+        address = builder.bitcast(values[0], _LLVM_LANES.as_pointer())
+        builder.store(values[1], address, align=1)
 
-    at = types.UniTuple(types.intp, len(at))
-    return (types.void(array, at, lanes), emit) if array.layout == "C" else None
-
-
-@intrinsic
-def every(typing: Any, number: Any) -> Any:
-    """The number in every lane, as the start of a sum or a search."""
-    kind = _lanes_of(number)
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _spread(context, builder, values[0], number, kind)
-
-    return kind(number), emit
+    return types.void(element, lanes), emit
 
 
 @intrinsic
 def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
-    kind = _lanes_of(types.float32 if mask.count == SINGLES else types.float64)
+    """Choose in each lane by the result of a comparison, as `np.where` does."""
+    if not (mask == _MASK and _is_operand(yes) and _is_operand(no)):
+        return None
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        choices = zip(values[1:], (yes, no), strict=True)
-        return builder.select(values[0], *(_spread(context, builder, *c, kind) for c in choices))
+        if_true = _as_lanes(context, builder, values[1], yes)
+        if_false = _as_lanes(context, builder, values[2], no)
+        return builder.select(values[0], if_true, if_false)
 
-    return kind(mask, yes, no), emit
-
-
-def _define(function: Any, instruction: Callable[..., Any], compares: bool = False) -> None:
-    def common(*given: Any) -> Any:
-        return next((kind for kind in given if isinstance(kind, Lanes)), None)
-
-    def result(a: Any, b: Any) -> Any:
-        kind = common(a, b)
-        return Lanes(types.boolean, kind.count) if kind and compares else kind
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pairs, kind = zip(values, signature.args, strict=True), common(*signature.args)
-        return instruction(builder, *(_spread(context, builder, *pair, kind) for pair in pairs))
-
-    type_callable(function)(lambda context: result)
-    for pair in (Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes):
-        lower_builtin(function, *pair)(emit)
+    return _LANES(mask, yes, no), emit
 
 
-def _compare(sign: str) -> Callable[..., Any]:
-    return lambda builder, a, b: builder.fcmp_ordered(sign, a, b)
+def _define(function: Any, instruction: Callable[..., Any], result: _Vector = _LANES) -> None:
+    """Let `function` of two arguments take lanes, by way of ``instruction(builder, a, b)``."""
 
-
-def _choose(sign: str) -> Callable[..., Any]:
-    return lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, a, b), a, b)
-
-
-def _across(instruction: Callable[..., Any]) -> Any:
-    """A function that combines the lanes of one value of doubles, by halves."""
+    def result_type(a: Any, b: Any) -> Any:
+        if _LANES in (a, b) and _is_operand(a) and _is_operand(b):
+            return result
+        return None
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        def fold(lanes: Any, half: int) -> Any:
-            count = lanes.type.count
-            partners = ir.VectorType(ir.IntType(32), count)([i ^ half for i in range(count)])
-            return instruction(builder, lanes, builder.shuffle_vector(lanes, lanes, partners))
+        a = _as_lanes(context, builder, values[0], signature.args[0])
+        b = _as_lanes(context, builder, values[1], signature.args[1])
+        return instruction(builder, a, b)
 
-        return builder.extract_element(reduce(fold, (4, 2, 1), *values), ir.IntType(32)(0))
+    type_callable(function)(lambda context: result_type)
+    lower_builtin(function, _Vector, _Vector)(emit)
+    lower_builtin(function, _Vector, types.Number)(emit)
+    lower_builtin(function, types.Number, _Vector)(emit)
 
-    return intrinsic(lambda typing, lanes: (types.float64(_lanes_of(types.float64)), emit))
+
+def _less(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fcmp_ordered("<", a, b)
 
 
-for _name, _method in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
-    for _prefix in "", "i":
-        _define(getattr(operator, _prefix + _name), getattr(ir.IRBuilder, _method))
-for _name, _sign in {"lt": "<", "le": "<=", "eq": "==", "gt": ">"}.items():
-    _define(getattr(operator, _name), _compare(_sign), compares=True)
-_define(min, _choose("<"))
-_define(max, _choose(">"))
-total, product, least = map(_across, [ir.IRBuilder.fadd, ir.IRBuilder.fmul, _choose("<")])
+def _greater(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fcmp_ordered(">", a, b)
+
+
+def _minimum(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(_less(builder, a, b), a, b)
+
+
+def _maximum(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(_greater(builder, a, b), a, b)
+
+
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.iadd, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
+_define(operator.lt, _less, result=_MASK)
+_define(operator.gt, _greater, result=_MASK)
+_define(min, _minimum)
+_define(max, _maximum)

@@ -3,10 +3,10 @@ import pytest
 from scipy.optimize import approx_fprime
 from sklearn.svm import SVC
 
-from dcx._engine.lanes import SINGLES
+from dcx._engine import lanes
 from dcx.grid import GridModel, all_grids
 from dcx.rules import DirectSVM, LinearSVM, NeuralNet, Perceptron
-from dcx.rules._network import _add_gradient
+from dcx.rules._network import _backward, _Folds, _forward
 
 
 def objective(svm, X, y):
@@ -85,11 +85,35 @@ def test_backpropagation_is_the_gradient_of_the_cross_entropy():
         score = np.tanh(Z @ w[:6].reshape(2, 3).T / 2) / 2 @ w[6:8] + w[8]
         return np.logaddexp(0, -(2 * y - 1) * score).sum()
 
-    table = np.vstack([Z.T[:2], y - 0.5, np.ones(9)])
-    parts = table, start, np.zeros(9), np.zeros((3, 9))
-    lanes = [np.float32(part)[..., None].repeat(SINGLES, axis=-1) for part in parts]
-    _add_gradient(*lanes)
-    assert lanes[2][:, -1] == pytest.approx(approx_fprime(start, loss), abs=1e-3)
+    def in_every_lane(values):
+        array = lanes.zeros(*values.shape)
+        lanes.numbers(array)[:] = values[..., None]
+        return array
+
+    folds = _Folds(
+        inputs=in_every_lane(Z.T[:2]),
+        targets=in_every_lane(y - 0.5),
+        counts=in_every_lane(np.ones(9)),
+    )
+    weights = in_every_lane(start)
+    units = lanes.zeros(2, 9)
+    output = lanes.zeros(9)
+    gradient = lanes.zeros(9)
+    _forward(folds.inputs, weights, units, output)
+    _backward(folds, weights, units, output, gradient)
+    assert lanes.numbers(gradient)[:, -1] == pytest.approx(approx_fprime(start, loss), abs=1e-3)
+
+
+@pytest.mark.parametrize("folds", [1, 2, lanes.WIDTH - 1, lanes.WIDTH, 2 * lanes.WIDTH + 1])
+def test_any_number_of_folds_get_the_weights_of_separate_fits_bit_for_bit(folds):
+    X, y = GridModel(all_grids()[100], 0.1).sample(37, random_state=0)
+    kept = ~np.eye(folds, 37, dtype=bool)
+    network = NeuralNet(epochs=30)
+    together = network._train(X[None], y[None], kept[None].astype(np.int32))
+    for fold, rows in enumerate(kept):
+        alone = network.fit(X[rows], y[rows])._state
+        for batched, separate in zip(together, alone, strict=True):
+            assert np.array_equal(batched[0, fold], separate[0, 0])
 
 
 def test_network_ignores_units_and_constant_columns_and_follows_its_seed():
