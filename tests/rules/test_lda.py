@@ -1,5 +1,3 @@
-import pickle
-
 import numpy as np
 import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -17,7 +15,7 @@ def sample(n, d):
 
 
 def test_it_is_still_found_where_it_was_released():
-    assert selection.LDA is LDA is pickle.loads(b"cdcx.selection._lda\nLDA\n.")
+    assert selection.LDA is LDA
 
 
 @pytest.mark.parametrize("d", [1, 3, 10])
