@@ -14,6 +14,7 @@ from packaging.requirements import Requirement
 
 from _ext.execute.pictures import PICTURES, is_slider, link_frames
 from dcx._engine.checks import effort, seed
+from dcx._publish.folder import write_atomically
 from dcx._publish.sources import PACKAGE, contents
 
 Outputs = list[NotebookNode]  # of one cell
@@ -95,9 +96,7 @@ def write_outputs(file: Path, cells: list[Outputs]) -> None:
                 forms.pop("image/png", None)
             if is_slider(forms):
                 forms["text/html"] = link_frames(forms["text/html"], file.parent / PICTURES)
-    draft = file.with_suffix(".draft")
-    draft.write_text(json.dumps(cells))
-    draft.replace(file)
+    write_atomically(file, json.dumps(cells).encode())
 
 
 def read_outputs(file: Path) -> list[Outputs]:

@@ -16,7 +16,7 @@ from dcx.rules._shrunken import DEFAULT_SIZES, checked_log_priors, checked_sizes
 from dcx.selection._preparation import FoldPreparation, filled, with_names
 from dcx.selection._resampling import FittedFolds, Splits
 
-STACK_CELLS = 2**20  # numbers in the training sets of one stack
+STACK_CELLS = 2**20  # numbers in one stack's training sets, or in their tables of inner products
 SCORE_DIGITS = 10  # scores that agree to so many places are tied
 
 
@@ -35,7 +35,9 @@ class RuleLearner:
 
     @property
     def stack_size(self) -> int:
-        return max(STACK_CELLS // self.X.size, 1)
+        if not self._stacks:
+            return 1  # refitting gains nothing from more
+        return max(STACK_CELLS // max(self.X.size, len(self.X) ** 2), 1)
 
     @property
     def has_default_rule(self) -> bool:

@@ -43,36 +43,56 @@ def permutation_test(
     learner: RuleLearner, study: Study, most_shuffles: int, rng: np.random.Generator
 ) -> PermutationTest:
     """Shuffle the labels until the rule has beaten chance, or no longer can."""
-    same_block = study.blocks[:, None] == study.blocks
-    # A block of one label says nothing, so its rows are left out.
-    rows = (same_block & (study.y[:, None] != study.y)).any(axis=1)
-    block_averages = (same_block / same_block.sum(axis=1))[np.ix_(rows, rows)]
-    # No shuffle changes a block's means. A rule of the user's own may need the values as they are.
-    X = centred(learner.X, study.blocks) if learner.has_default_rule else learner.X
-    learner = replace(learner, X=X[rows])
-    folds = stratified_folds(study, FOLDS, ceil(TEST_SCORES / rows.sum()), rng)
+    statistic = _AucWithinBlocks(learner, study, rng)
+    unshuffled = np.arange(len(study.y))
+    (observed,) = statistic(unshuffled[None])
+    permutations = study.permutations(most_shuffles, rng)
 
-    def statistic(permutation: Array) -> float:
-        sources = permutation[rows]
-        y = study.y[sources]
-        held_out = cross_validate(learner, y, folds[:, sources])  # a fold goes with its label
-        margins = score_margins(held_out.scores)
-        return round(auc(y, margins - block_averages @ margins), SCORE_DIGITS)
-
-    observed = statistic(np.arange(len(study.y)))
-    null = []
+    # Besag and Clifford's stop: once so many shuffles do as well, p must exceed the level.
+    decisive = ceil(LEVEL * (most_shuffles + 1))
+    null: list[float] = []
     as_good = 0
     with progress_bar(most_shuffles, "shuffles") as progress:
-        for permutation in study.permutations(most_shuffles, rng):
-            null.append(statistic(permutation))
-            as_good += null[-1] >= observed
-            progress.update()
-            # Besag and Clifford's stop: whatever the other shuffles give, p must exceed the level.
-            if as_good >= LEVEL * (most_shuffles + 1):
-                p_value = as_good / len(null)
-                break
-        else:
-            p_value = (1 + as_good) / (1 + most_shuffles)
+        while len(null) < most_shuffles and as_good < decisive:
+            count = min(decisive - as_good, statistic.most_at_once)  # never past the stop
+            values = statistic(permutations[len(null) :][:count])
+            null.extend(values)
+            as_good += sum(value >= observed for value in values)
+            progress.update(len(values))
+
+    p_value = as_good / len(null) if as_good == decisive else (1 + as_good) / (1 + most_shuffles)
     return PermutationTest(
         statistic=observed, null=np.array(null), p_value=p_value, most_shuffles=most_shuffles
     )
+
+
+class _AucWithinBlocks:
+    """The cross-validated AUC, once each block's mean score is taken from its samples' scores."""
+
+    def __init__(self, learner: RuleLearner, study: Study, rng: np.random.Generator) -> None:
+        same_block = study.blocks[:, None] == study.blocks
+        other_label = study.y[:, None] != study.y
+        rows = (same_block & other_label).any(axis=1)  # a block of one label says nothing
+        # No shuffle changes a block's means. The user's own rule may need the values as they are.
+        X = centred(learner.X, study.blocks) if learner.has_default_rule else learner.X
+
+        self._y = study.y
+        self._rows = rows
+        self._learner = replace(learner, X=X[rows])
+        self._block_averages = (same_block / same_block.sum(axis=1))[np.ix_(rows, rows)]
+        self._folds = stratified_folds(study, FOLDS, ceil(TEST_SCORES / rows.sum()), rng)
+
+    @property
+    def most_at_once(self) -> int:
+        """The shuffles that fill one stack of training sets."""
+        return max(self._learner.stack_size // (FOLDS * len(self._folds)), 1)
+
+    def __call__(self, permutations: Array) -> list[float]:
+        sources = permutations[:, self._rows]
+        labellings = self._y[sources]
+        folds = np.concatenate([self._folds[:, own] for own in sources])  # they go with the labels
+        y = labellings.repeat(len(self._folds), axis=0)
+        margins = score_margins(cross_validate(self._learner, y, folds).scores)
+        margins -= self._block_averages @ margins
+        by_shuffle = zip(labellings, np.split(margins, len(labellings)), strict=True)
+        return [round(auc(labels, own), SCORE_DIGITS) for labels, own in by_shuffle]

@@ -41,7 +41,10 @@ def known_means(X: Array, members: Array | None = None) -> Array:
 
 def filled(X: Array, means: Array) -> Array:
     """X with its gaps filled. Means for several sets give a table for each."""
-    return np.where(np.isnan(X), means[..., None, :], X)
+    gaps = np.isnan(X)
+    tables = gaps * means[..., None, :]  # for many sets, much faster than np.where
+    tables += np.where(gaps, 0, X)
+    return tables
 
 
 def centred(X: Array, blocks: Array) -> Array:

@@ -34,7 +34,8 @@ class Screening:
         scales = self._scales[folds[:, None], columns]
         values = X.take(rows[:, :, None] * X.shape[1] + columns[:, None])
         values -= self._origin[columns][:, None]
-        values = filled(values, means)
+        if np.isnan(values).any():
+            values = filled(values, means)
         values -= means[:, None]
         values *= scales[:, None]
         return values
