@@ -73,7 +73,7 @@ class Rule(ClassifierMixin, BaseEstimator):
         names, coded = encode(labels, classes)
         self._check(*points.shape)
         counts = np.ones((1, 1, len(coded)), dtype=np.int32)
-        self._state = self._train(packed(points[None]), coded[None], counts)
+        self._learned = self._train(packed(points[None]), coded[None], counts)
         self.classes_ = names
         return self
 
@@ -83,14 +83,14 @@ class Rule(ClassifierMixin, BaseEstimator):
     def _fitted(self) -> list[Any]:
         """The parts of the state that `fit` left, without their axis of samples."""
         check_is_fitted(self)
-        return [part[0] for part in self._state]
+        return [part[0] for part in self._learned]
 
     def decision_function(self, X: ArrayLike) -> Array:
         """Return a score for each row: positive for the second class."""
         check_is_fitted(self)
         points = validate_data(self, X, dtype=np.float64, reset=False)
         fold = np.zeros((1, len(points)), dtype=np.int64)
-        return self._score(self._state, packed(points[None]), fold)[0]
+        return self._score(self._learned, packed(points[None]), fold)[0]
 
     def predict(self, X: ArrayLike) -> Array:
         """Return a label for each row."""

@@ -111,7 +111,7 @@ def test_any_number_of_folds_get_the_weights_of_separate_fits_bit_for_bit(folds)
     network = NeuralNet(epochs=30)
     together = network._train(X[None], y[None], kept[None].astype(np.int32))
     for fold, rows in enumerate(kept):
-        alone = network.fit(X[rows], y[rows])._state
+        alone = network.fit(X[rows], y[rows])._learned
         for batched, separate in zip(together, alone, strict=True):
             assert np.array_equal(batched[0, fold], separate[0, 0])
 
