@@ -44,8 +44,9 @@ def fit_discriminants(
     shares = is_new / np.maximum(is_new.sum(axis=1, keepdims=True), 1)
 
     # The members that select use the first columns of one table, and so need only one search.
-    leaders = moments.best(max((size for size in distinct if size < features), default=0))
-    leading = _take_columns(moments.deviations, packed(leaders, np.int64))
+    most_selected = max((size for size in distinct if size < features), default=0)
+    leaders = packed(moments.best(most_selected), np.uint64)  # unsigned indices are quicker
+    leading = _take_columns(moments.deviations, leaders)
 
     weights = np.zeros((sets, classes, features))
     leading_weights = np.zeros((sets, classes, leaders.shape[1]))
@@ -63,7 +64,7 @@ def fit_discriminants(
         total += factor[:, None, None] * normals
         offsets += factor[:, None] * (log_priors - lengths / 2)
 
-    _add_to_columns(weights, packed(leaders, np.int64), leading_weights)
+    _add_to_columns(weights, leaders, leading_weights)
     weights *= moments.scale[:, None]
     offsets[~weights.any(axis=(1, 2))] = log_priors
     return Discriminants(
@@ -146,9 +147,12 @@ def _take_columns(tables: Array, columns: Array) -> Array:
     sets, rows, _ = tables.shape
     taken = np.empty((sets, rows, columns.shape[1]))
     for s in range(sets):
+        own = columns[s]
         for i in range(rows):
-            for place in range(columns.shape[1]):
-                taken[s, i, place] = tables[s, i, columns[s, place]]
+            row = tables[s, i]
+            new_row = taken[s, i]
+            for place in range(len(own)):
+                new_row[place] = row[own[place]]
     return taken
 
 

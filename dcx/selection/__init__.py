@@ -6,6 +6,7 @@
 # _table        a user's X as numbers, with the names of its rows and columns
 # _design       samples, classes, groups and batches; which labels may be exchanged
 # _transforms   what can be done to each sample's values
+# _gaps         missing values, and the one way in which they are filled
 # _preparation  transforms and gaps: fitted on training rows, applied to any rows
 # _copies       finding samples that repeat each other
 # _cautions     what is wrong or doubtful in a study, as data

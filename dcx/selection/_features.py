@@ -6,8 +6,9 @@ from scipy import stats
 
 from dcx._engine.checks import Array
 from dcx.selection._design import Study
+from dcx.selection._gaps import filled, known_means
 from dcx.selection._learners import RuleLearner
-from dcx.selection._preparation import FoldPreparation, centred, filled, known_means
+from dcx.selection._preparation import FoldPreparation, centred
 
 TOP = 10
 

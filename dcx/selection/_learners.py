@@ -13,7 +13,8 @@ from dcx.rules import ShrunkenLDA
 from dcx.rules._discriminant import Discriminants, fit_discriminants
 from dcx.rules._moments import Moments, class_moments
 from dcx.rules._shrunken import DEFAULT_SIZES, checked_log_priors, checked_sizes
-from dcx.selection._preparation import FoldPreparation, filled, with_names
+from dcx.selection._gaps import filled_for_each
+from dcx.selection._preparation import FoldPreparation, with_names
 from dcx.selection._resampling import FittedFolds, Splits
 
 STACK_CELLS = 2**20  # numbers in one stack's training sets, or in their tables of inner products
@@ -63,7 +64,9 @@ class RuleLearner:
 
     def moments(self, preparation: FoldPreparation, y: Array) -> Moments:
         """Measure the classes y (sets, rows) in the prepared training sets."""
-        tables = filled(self.X, preparation.means) if self._has_gaps else self.X[None]
+        tables = self.X[None]
+        if self._has_gaps:
+            tables = filled_for_each(tables, preparation.means)
         return class_moments(tables, preparation.train, y)
 
     def _fit_stack(self, preparation: FoldPreparation, splits: Splits) -> "StackedFolds":

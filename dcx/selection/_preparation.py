@@ -12,6 +12,7 @@ from dcx._engine.checks import Array
 from dcx._engine.inputs import check_rows
 from dcx._engine.words import Message, listed
 from dcx.selection._design import Study
+from dcx.selection._gaps import filled, filled_for_each, known_means
 from dcx.selection._table import as_numbers, can_pick_by_name, row_names, varies
 from dcx.selection._transforms import Transform
 
@@ -25,26 +26,6 @@ def transformed(study: Study, transform: Transform) -> Array:
             Message("Nothing varies after ", transform.option, ": change it or its settings.")
         )
     return values
-
-
-def known_means(X: Array, members: Array | None = None) -> Array:
-    """Each column's mean without its gaps, or 0 if it has nothing else.
-
-    `members` (sets, samples) marks sets of rows, and gives means of shape (sets, features).
-    """
-    weights = np.ones(len(X)) if members is None else members.astype(float)
-    known = ~np.isnan(X)
-    # Unlike a matrix product, einsum adds in one order on every processor.
-    sums = np.einsum("...n,nf->...f", weights, np.where(known, X, 0))
-    return sums / np.maximum(weights @ known, 1)
-
-
-def filled(X: Array, means: Array) -> Array:
-    """X with its gaps filled. Means for several sets give a table for each."""
-    gaps = np.isnan(X)
-    tables = gaps * means[..., None, :]  # for many sets, much faster than np.where
-    tables += np.where(gaps, 0, X)
-    return tables
 
 
 def centred(X: Array, blocks: Array) -> Array:
@@ -75,7 +56,7 @@ class FoldPreparation:
     def apply(self, X: Array, rows: Array) -> Array:
         """Prepare each set's `rows` (sets, k) of X, in shape (sets, k, features)."""
         values = X[rows]
-        return filled(values, self.means) if np.isnan(values).any() else values
+        return filled_for_each(values, self.means) if np.isnan(values).any() else values
 
 
 class Preparation(TransformerMixin, BaseEstimator):

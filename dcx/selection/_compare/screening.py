@@ -9,7 +9,8 @@ import numpy as np
 
 from dcx._engine.checks import Array
 from dcx._engine.compiling import compiled
-from dcx.selection._preparation import filled, known_means
+from dcx._engine.rule import packed
+from dcx.selection._gaps import known_means, value_or_mean
 
 
 class Screening:
@@ -30,15 +31,26 @@ class Screening:
 
     def standardised(self, X: Array, rows: Array, folds: Array, columns: Array) -> Array:
         """Each set's `rows` and `columns` of X, on its fold's scale: (sets, rows, columns)."""
-        means = self._means[folds[:, None], columns]
-        scales = self._scales[folds[:, None], columns]
-        values = X.take(rows[:, :, None] * X.shape[1] + columns[:, None])
-        values -= self._origin[columns][:, None]
-        if np.isnan(values).any():
-            values = filled(values, means)
-        values -= means[:, None]
-        values *= scales[:, None]
-        return values
+        fitted = self._origin, self._means, self._scales
+        return _standardised(packed(X), rows, folds, columns, fitted)
+
+
+@compiled()
+def _standardised(
+    X: Array, rows: Array, folds: Array, columns: Array, fitted: tuple[Array, Array, Array]
+) -> Array:
+    origin, means, scales = fitted
+    sets, k = columns.shape
+    values = np.empty((sets, rows.shape[1], k))
+    for s in range(sets):
+        for place in range(k):
+            column = columns[s, place]
+            mean = means[folds[s], column]
+            scale = scales[folds[s], column]
+            for i in range(rows.shape[1]):
+                value = X[rows[s, i], column] - origin[column]
+                values[s, i, place] = (value_or_mean(value, mean) - mean) * scale
+    return values
 
 
 @compiled()
@@ -54,7 +66,7 @@ def _scales(X: Array, held_out: Array, means: Array) -> Array:
                 size += 1
                 row = X[i]
                 for j in range(len(mean)):
-                    squares[j] += 0.0 if np.isnan(row[j]) else (row[j] - mean[j]) ** 2
+                    squares[j] += (value_or_mean(row[j], mean[j]) - mean[j]) ** 2
         for j in range(len(mean)):
             spread = np.sqrt(squares[j] / size)
             if spread > 1e-12 * mean[j]:
