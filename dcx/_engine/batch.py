@@ -12,7 +12,7 @@ from scipy.stats import chi
 from sklearn.base import clone
 
 from dcx._engine.checks import Array, check_count
-from dcx._engine.rule import Rule, is_batched, last_step, lone_class, packed
+from dcx._engine.rule import Rule, check_predicted, is_batched, last_step, lone_class, packed
 
 Scorer = Callable[[Array, Array], Array]
 Streams = Sequence[np.random.Generator]
@@ -97,11 +97,7 @@ class Batch:
 
     def _predict_signs(self, fitted: Any, queries: Array) -> Array:
         predicted = np.asarray(fitted.predict(self._table(queries)))
-        if not np.isin(predicted, self.classes).all():
-            raise ValueError(
-                f"{self.rule!r} predicts values other than the labels {self.classes.tolist()}: "
-                "pass a classifier, such as KNN(3), and not a regressor."
-            )
+        check_predicted(self.rule, predicted, self.classes)
         return np.where(predicted == self.classes[0], -1, 1)
 
     def _table(self, points: Array) -> Any:

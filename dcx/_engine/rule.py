@@ -129,6 +129,15 @@ def check_rule(rule: Any) -> None:
         raise TypeError(f"{rule!r} is a {kind}, not a classifier: pass one such as KNN(3).")
 
 
+def check_predicted(rule: Any, predicted: Array, labels: Array) -> None:
+    """Refuse a rule whose answers are not labels, as `check_rule` cannot always foresee."""
+    if not np.isin(predicted, labels).all():
+        raise ValueError(
+            f"{rule!r} predicts values other than the labels {labels.tolist()}: "
+            "pass a classifier, such as KNN(3), and not a regressor."
+        )
+
+
 def lone_class(y: Array, counts: Array) -> Array:
     """For each fold: +1 if it holds only class 1, -1 if only class 0, otherwise 0."""
     ones = np.einsum("sfn,sn->sf", counts, y)

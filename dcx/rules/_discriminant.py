@@ -15,6 +15,7 @@ from dcx._engine.rule import packed
 from dcx.rules._moments import LEAST_SPREAD, ROUNDING, Moments
 
 LEAST_SHRINKAGE = 1e-6
+NO_SCATTER = ROUNDING / LEAST_SPREAD**2  # a variance that only perfect markers stay under
 
 
 @dataclass(frozen=True)
@@ -56,13 +57,16 @@ def fit_discriminants(
         deviations = moments.deviations if size == features else leading[..., :size]
         normals, shrinkage[:, member] = _shrunken_solve(deviations, classes, used[:, member])
 
-        lengths = np.vecdot(normals, deviations[:, :classes])
-        distance = 2 * lengths.sum(axis=1) / max(classes - 1, 1)  # between two classes, squared
-        distance[distance < ROUNDING] = np.inf  # where the means coincide there is nothing to say
-        factor = shares[:, member] / distance
-        total = weights if size == features else leading_weights[..., :size]
-        total += factor[:, None, None] * normals
-        offsets += factor[:, None] * (log_priors - lengths / 2)
+        # Squared Mahalanobis distances: of each mean from the centre, and between two classes.
+        from_centre = np.vecdot(normals, deviations[:, :classes])
+        separation = 2 * from_centre.sum(axis=1) / max(classes - 1, 1)
+        separation[separation < ROUNDING] = np.inf  # means that coincide have nothing to say
+        factor = shares[:, member] / separation
+        offsets += factor[:, None] * (log_priors - from_centre / 2)
+        if size == features:
+            weights += factor[:, None, None] * normals
+        else:
+            leading_weights[..., :size] += factor[:, None, None] * normals
 
     _add_to_columns(weights, leaders, leading_weights)
     weights *= moments.scale[:, None]
@@ -123,7 +127,7 @@ def _ledoit_wolf(gram: Array, lengths: Array, features: int) -> tuple[float, flo
     """
     n = len(lengths)
     variance = lengths.sum() / (n * max(features, 1))
-    if variance < ROUNDING / LEAST_SPREAD**2:  # perfect markers leave no residuals
+    if variance < NO_SCATTER:
         return 1.0, 1.0
     power = _sum_of_squares(gram.ravel()) / n**2
     noise = (_sum_of_squares(lengths) / n - power) / n

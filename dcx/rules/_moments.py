@@ -75,7 +75,7 @@ def _measure_each(tables: Array, rows: Array, y: Array, outputs: tuple[Array, ..
 
 @compiled(error_model="numpy")
 def _measure(X: Array, rows: Array, y: Array, outputs: tuple[Array, ...]) -> None:
-    """Fill in one set's moments. Each inner loop runs along named rows, or it would be slow."""
+    """Fill in one set's moments. A row is taken before its loop, so that Numba vectorises that."""
     centre, scale, merit, deviations = outputs
     n = len(rows)
     classes = len(deviations) - n
@@ -114,8 +114,9 @@ def _measure(X: Array, rows: Array, y: Array, outputs: tuple[Array, ...]) -> Non
         # Filling a constant column's gaps with its mean can leave a trace in the last digit.
         scale[f] = 1 / spread if spread > ROUNDING * abs(origin[f]) else 0.0
     for f in range(features):
-        earlier_first = 1 - ROUNDING * f  # so that rounding settles no tie
-        ratio = max(between[f] * scale[f] ** 2, ROUNDING**2)  # nor one among features of no merit
+        # Of equal features the earlier must win, whatever rounding says, even if their merit is 0.
+        earlier_first = 1 - ROUNDING * f
+        ratio = max(between[f] * scale[f] ** 2, ROUNDING**2)
         merit[f] = ratio * earlier_first if scale[f] else -1.0
         centre[f] = origin[f] + middle[f]
 

@@ -35,6 +35,8 @@ HALVINGS = 25  # for the stability of the leading features
 class Analysis(Findings, DisplaysVerdict):
     """The result of :func:`analyse`. It displays as its verdict.
 
+    Whatever is not listed here is internal, and may change.
+
     Attributes
     ----------
     classifier : Pipeline
@@ -47,7 +49,7 @@ class Analysis(Findings, DisplaysVerdict):
         return methods.paragraph(self)
 
     def _paragraphs(self) -> list[str]:
-        return verdict.doubts(self) + verdict.conclusions(self)
+        return verdict.warning_paragraphs(self) + verdict.conclusions(self)
 
     def plot(self) -> "Figure":
         """Draw the held-out scores, the test, the learning curve and the leading features."""
@@ -135,7 +137,8 @@ def analyse(
     halves = stratified_folds(study, 2, HALVINGS, rng)
     folds = stratified_folds(study, FOLDS, repeats, rng)
     learner = RuleLearner(clone(rule), values, features=study.features, labels=study.labels)
-    held_out = cross_validate(learner, study.y, folds, keep_fitted=True)
+    # Another rule may hold a copy of its training rows, and fifty of those are too many to keep.
+    held_out = cross_validate(learner, study.y, folds, keep_fitted=learner.fits_in_stacks)
     if permutations and can_be_tested(study):
         test = permutation_test(learner, study, permutations, test_rng)
     else:

@@ -18,6 +18,10 @@ from dcx.selection._transforms import USUAL_BACKGROUND, ThinnedCounts, Transform
 SUSPICIOUS = 0.01  # a p-value
 SHALLOW = 0.1  # of the median depth
 MANY_FEATURES = 20  # fewer than this say little about what kind of values they are
+MANY_READS = 50  # whole numbers that never pass this may be scores or codes
+BRIGHT = 1000  # whole numbers that pass this and fall below 0 are intensities less a background
+SKEW_COLUMNS = 500  # evenly spaced ones tell the typical skew as well as all would
+CLEAR_SKEW = 0.5  # that logarithms must take away
 LEAST_LABELLINGS = 2 / LEVEL  # for a test; a labelling and its mirror image score much alike
 
 
@@ -120,8 +124,8 @@ def find_leaks(study: Study) -> Iterator[Caution]:
     pairs = copies(study.X, study.ranks)
     pairs = pairs[study.groups[pairs[:, 0]] != study.groups[pairs[:, 1]]]
     if len(pairs):
-        users_ids = study.ids[study.places.argsort()]
-        users_pairs = sorted(np.sort(study.places[pairs]).tolist())
+        users_ids = study.ids[study.user_rows.argsort()]
+        users_pairs = sorted(np.sort(study.user_rows[pairs]).tolist())
         yield Copies([(users_ids[a], users_ids[b]) for a, b in users_pairs])
 
     recoded = recodings(study.X, study.label_texts)
@@ -139,8 +143,8 @@ def _on_values(study: Study, transform: Transform) -> Iterator[Caution]:
     lowest = np.nanmin(X)
     highest = np.nanmax(X)
     whole = bool((np.nan_to_num(X) % 1 == 0).all())
-    like_counts = whole and lowest >= 0 and highest > 50 and X.shape[1] >= MANY_FEATURES
-    like_intensities_less_background = whole and lowest < 0 and highest > 1000
+    like_counts = whole and lowest >= 0 and highest > MANY_READS and X.shape[1] >= MANY_FEATURES
+    like_intensities_less_background = whole and lowest < 0 and highest > BRIGHT
     thinned = isinstance(transform, ThinnedCounts)
 
     if transform.name is None:
@@ -199,10 +203,10 @@ def _skewed(X: Array) -> bool:
     """Whether logarithms would make the typical feature much more nearly symmetric."""
     if np.nanmin(X) < 0 or X.shape[1] < MANY_FEATURES:
         return False
-    some = pd.DataFrame(X[:, :: 1 + X.shape[1] // 500])
+    some = pd.DataFrame(X[:, :: 1 + X.shape[1] // SKEW_COLUMNS])
     skew = some.skew().median()
     skew_of_logarithms = np.log(some[some > 0]).skew().median()
-    return skew - abs(skew_of_logarithms) > 0.5
+    return skew - abs(skew_of_logarithms) > CLEAR_SKEW
 
 
 def _predicts_class(values: Array, study: Study) -> bool:

@@ -34,7 +34,7 @@ class Study:
     ids: pd.Index  # what a message calls each sample
     label_texts: Array  # (samples,): the labels before any were merged into one class
     ranks: Array  # (samples,): the order of the rows by their values; identical rows share a rank
-    places: Array  # (samples,): each row's place in the user's table
+    user_rows: Array  # (samples,): each sample's row in the user's table
     index: pd.Index  # of the user's table, in its own order
     has_groups: bool
 
@@ -54,7 +54,7 @@ class Study:
 
     def as_given(self, columns: Any) -> pd.DataFrame:
         """Make a table of something for each sample, in the user's order and with their index."""
-        return pd.DataFrame(columns, index=self.places).sort_index().set_axis(self.index)
+        return pd.DataFrame(columns, index=self.user_rows).sort_index().set_axis(self.index)
 
     @cached_property
     def in_mixed_group(self) -> Array:
@@ -71,7 +71,7 @@ class Study:
         shares = counts / counts.sum(axis=1, keepdims=True)
         # Groups that span batches change places only with groups that span them alike.
         keys = [
-            f"group {group}, batch {batch}" if mixed else shares[group].tobytes().hex()
+            f"group {group}, batch {batch}" if mixed else f"shares {shares[group].tolist()}"
             for group, batch, mixed in zip(
                 self.groups, self.batches, self.in_mixed_group, strict=True
             )
@@ -134,20 +134,22 @@ def make_study(
     ranks = _row_ranks(values)
     classes = _largest_first(class_names, ranks)
     coded = (class_names[:, None] == classes).argmax(axis=1)
-    places = _sorted_places(len(classes) * ranks + coded, group_names)
-    first_of_class = places[np.unique(coded[places], return_index=True)[1]]
+    by_values_then_class = len(classes) * ranks + coded
+    order = _sorted_rows(by_values_then_class, group_names)
+    _, firsts = np.unique(coded[order], return_index=True)
+    first_of_class = order[firsts]
     return Study(
-        X=values[places],
-        y=coded[places],
-        groups=pd.factorize(group_names[places])[0],
-        batches=pd.factorize(batch_names[places])[0],
+        X=values[order],
+        y=coded[order],
+        groups=pd.factorize(group_names[order])[0],
+        batches=pd.factorize(batch_names[order])[0],
         classes=classes,
         labels=_typed_labels(y)[first_of_class] if merge is None else np.array(classes),
         features=features,
-        ids=row_names(X)[places],
-        label_texts=label_texts[places],
-        ranks=ranks[places],
-        places=places,
+        ids=row_names(X)[order],
+        label_texts=label_texts[order],
+        ranks=ranks[order],
+        user_rows=order,
         index=X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(n),
         has_groups=groups is not None,
     )
@@ -206,7 +208,7 @@ def _largest_first(class_names: Array, ranks: Array) -> list[str]:
     return sorted(np.unique(class_names).tolist(), key=key)
 
 
-def _sorted_places(keys: Array, group_names: Array) -> Array:
+def _sorted_rows(keys: Array, group_names: Array) -> Array:
     """Order the rows by their keys, and equal ones by the keys of the rest of their groups."""
 
     def key(row: int) -> tuple[int, list[int]]:

@@ -19,7 +19,10 @@ from dcx.selection._transforms import Transform
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Findings:
-    """What `analyse` worked out, in no words. Its public face is `Analysis`."""
+    """What `analyse` worked out, in no words. Its public face is `Analysis`.
+
+    The fields hold the samples in the study's order, and `study.as_given` restores the user's.
+    """
 
     study: Study
     transform: Transform

@@ -9,16 +9,16 @@ import pandas as pd
 from sklearn.base import clone
 
 from dcx._engine.checks import Array
+from dcx._engine.rule import check_predicted
 from dcx.rules import ShrunkenLDA
 from dcx.rules._discriminant import Discriminants, fit_discriminants
 from dcx.rules._moments import Moments, class_moments
 from dcx.rules._shrunken import DEFAULT_SIZES, checked_log_priors, checked_sizes
 from dcx.selection._gaps import filled_for_each
 from dcx.selection._preparation import FoldPreparation, with_names
-from dcx.selection._resampling import FittedFolds, Splits
+from dcx.selection._resampling import SCORE_DIGITS, FittedFolds, Splits
 
 STACK_CELLS = 2**20  # numbers in one stack's training sets, or in their tables of inner products
-SCORE_DIGITS = 10  # scores that agree to so many places are tied
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,20 +36,20 @@ class RuleLearner:
 
     @property
     def stack_size(self) -> int:
-        if not self._stacks:
+        if not self.fits_in_stacks:
             return 1  # refitting gains nothing from more
         return max(STACK_CELLS // max(self.X.size, len(self.X) ** 2), 1)
 
     @property
     def has_default_rule(self) -> bool:
         return (
-            self._stacks
+            self.fits_in_stacks
             and self.rule.priors is None
             and tuple(checked_sizes(self.rule.n_features)) == DEFAULT_SIZES
         )
 
     @property
-    def _stacks(self) -> bool:
+    def fits_in_stacks(self) -> bool:
         return type(self.rule) is ShrunkenLDA  # a subclass may fit in some other way
 
     @cached_property
@@ -58,7 +58,7 @@ class RuleLearner:
 
     def fit(self, splits: Splits) -> FittedFolds:
         preparation = FoldPreparation(self.X, splits.train)
-        if self._stacks:
+        if self.fits_in_stacks:
             return self._fit_stack(preparation, splits)
         return self._fit_each(preparation, splits)
 
@@ -71,11 +71,11 @@ class RuleLearner:
 
     def _fit_stack(self, preparation: FoldPreparation, splits: Splits) -> "StackedFolds":
         log_priors = checked_log_priors(self.rule.priors, self.n_classes)
-        places_when_sorted = self.labels.argsort().argsort()  # the order of the rule's priors
+        sorted_order = self.labels.argsort().argsort()  # the order of the rule's priors
         discriminants = fit_discriminants(
             self.moments(preparation, splits.y),
             sizes=checked_sizes(self.rule.n_features),
-            log_priors=log_priors[places_when_sorted[splits.classes]],
+            log_priors=log_priors[sorted_order[splits.classes]],
         )
         return StackedFolds(preparation, discriminants)
 
@@ -114,20 +114,16 @@ class RefittedFolds:
         predicted = np.empty_like(rows)
         scores = np.empty((*rows.shape, len(self.labels)))
         tables = self.preparation.apply(X, rows)
-        for place, classifier in enumerate(self.classifiers):
-            table = with_names(tables[place], self.features)
-            predicted[place] = self._predicted(classifier, table)
-            scores[place] = self._scores(classifier, table, predicted[place])
+        for s, classifier in enumerate(self.classifiers):
+            table = with_names(tables[s], self.features)
+            predicted[s] = self._predicted(classifier, table)
+            scores[s] = self._scores(classifier, table, predicted[s])
         return predicted, scores
 
     def _predicted(self, classifier: Any, table: Any) -> Array:
-        places = self.labels.get_indexer(classifier.predict(table))
-        if (places < 0).any():
-            raise ValueError(
-                f"{classifier!r} predicts values other than the labels {self.labels.tolist()}: "
-                "pass a classifier, such as KNN(3), and not a regressor."
-            )
-        return places
+        predicted = classifier.predict(table)
+        check_predicted(classifier, predicted, self.labels.to_numpy())
+        return self.labels.get_indexer(predicted)
 
     def _scores(self, classifier: Any, table: Any, predicted: Array) -> Array:
         if hasattr(classifier, "decision_function"):

@@ -11,7 +11,7 @@ from sklearn.metrics import confusion_matrix
 
 from dcx._engine.checks import Array
 from dcx.selection._design import LEVEL
-from dcx.selection._learners import SCORE_DIGITS
+from dcx.selection._resampling import SCORE_DIGITS
 
 # Measured, not derived. Folds train on fewer samples than the classifier, whose true error thus
 # lies below the estimate more often than above it: the lower end counts only this share of trials.

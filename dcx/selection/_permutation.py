@@ -8,11 +8,12 @@ import numpy as np
 from dcx._engine.checks import Array
 from dcx._engine.progress import progress_bar
 from dcx.selection._design import LEVEL, Study
-from dcx.selection._learners import SCORE_DIGITS, RuleLearner
+from dcx.selection._learners import RuleLearner
 from dcx.selection._metrics import auc, score_margins
 from dcx.selection._preparation import centred
-from dcx.selection._resampling import FOLDS, cross_validate, stratified_folds
+from dcx.selection._resampling import FOLDS, SCORE_DIGITS, cross_validate, stratified_folds
 
+LEAST_SHUFFLES = ceil(1 / LEVEL) - 1  # with fewer, p cannot come down to the level
 TEST_SCORES = 120  # the test repeats the folds until each shuffle has this many held-out scores
 
 
@@ -33,11 +34,6 @@ class PermutationTest:
     def stopped_early(self) -> bool:
         return len(self.null) < self.most_shuffles
 
-    @property
-    def could_succeed(self) -> bool:
-        """Whether so many shuffles could ever bring p down to the level."""
-        return LEVEL * (self.most_shuffles + 1) >= 1
-
 
 def permutation_test(
     learner: RuleLearner, study: Study, most_shuffles: int, rng: np.random.Generator
@@ -55,7 +51,8 @@ def permutation_test(
     with progress_bar(most_shuffles, "shuffles") as progress:
         while len(null) < most_shuffles and as_good < decisive:
             count = min(decisive - as_good, statistic.most_at_once)  # never past the stop
-            values = statistic(permutations[len(null) :][:count])
+            done = len(null)
+            values = statistic(permutations[done : done + count])
             null.extend(values)
             as_good += sum(value >= observed for value in values)
             progress.update(len(values))

@@ -19,8 +19,9 @@ from dcx.selection._transforms import Transform
 
 def transformed(study: Study, transform: Transform) -> Array:
     """The study's values after the transform, with their gaps still in them."""
-    users_order = study.places.argsort()  # in which an error should list the samples
-    values = transform.apply(study.X[users_order], study.ids[users_order])[study.places]
+    users_order = study.user_rows.argsort()  # in which an error should list the samples
+    values = transform.apply(study.X[users_order], study.ids[users_order])
+    values = values[study.user_rows]
     if not varies(values).any():
         raise ValueError(
             Message("Nothing varies after ", transform.option, ": change it or its settings.")

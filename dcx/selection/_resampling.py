@@ -15,6 +15,7 @@ from dcx._engine.checks import Array
 from dcx.selection._design import Study
 
 FOLDS = 5
+SCORE_DIGITS = 10  # scores that agree to so many decimals are tied
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class Splits:
     train: Array  # (sets, training rows)
     test: Array  # (sets, test rows)
     classes: Array  # those that are present in the training sets
-    y: Array  # (sets, training rows): each row's place in `classes`
+    y: Array  # (sets, training rows): each row's index in `classes`
 
 
 class FittedFolds(Protocol):
@@ -35,7 +36,7 @@ class FittedFolds(Protocol):
     def answer(self, X: Array, rows: Array) -> tuple[Array, Array]:
         """Classify each set's `rows` (sets, k) of X, which need not be the table that it knows.
 
-        Return the places in `Splits.classes` (sets, k), and a score for each (sets, k, classes).
+        Return indices in `Splits.classes` (sets, k), and a score for each class (sets, k, classes).
         """
 
 
@@ -63,7 +64,7 @@ class HeldOut:
     folds: Array  # (runs, samples)
     predicted: Array  # (runs, samples)
     scores: Array  # (runs, samples, classes), on the rule's own scale
-    fitted: list[tuple[Splits, FittedFolds]]  # if they were to be kept
+    fitted: list[tuple[Splits, FittedFolds]]  # empty without `keep_fitted`
 
 
 def stratified_folds(study: Study, n_folds: int, repeats: int, rng: np.random.Generator) -> Array:
@@ -90,8 +91,8 @@ def cross_validate(
 ) -> HeldOut:
     """Train without each fold, and answer for its samples.
 
-    `y` and `folds` are (runs, samples), or (samples,) if all runs share them. With `unused_folds`,
-    so many of the folds that follow the held-out one are not trained on either.
+    `y` and `folds` are (runs, samples), though one may be (samples,) if all runs share it. With
+    `unused_folds`, so many of the folds that follow the held-out one are not trained on either.
     """
     y, folds = np.broadcast_arrays(y, folds)
     predicted = np.zeros(y.shape, dtype=np.int64)
@@ -99,9 +100,9 @@ def cross_validate(
     kept: list[tuple[Splits, FittedFolds]] = []
     for splits in _stacks(learner, y, folds, unused_folds):
         fitted = learner.fit(splits) if len(splits.classes) > 1 else _OneClass()
-        places, known_scores = fitted.answer(learner.X, splits.test)
+        indices, known_scores = fitted.answer(learner.X, splits.test)
         tested = splits.run[:, None], splits.test
-        predicted[tested] = splits.classes[places]
+        predicted[tested] = splits.classes[indices]
         scores[tested] = _for_every_class(known_scores, splits.classes, learner.n_classes)
         if keep_fitted:
             kept.append((splits, fitted))
@@ -113,8 +114,8 @@ def _stacks(learner: Learner, y: Array, folds: Array, unused_folds: int) -> Iter
     n_folds = folds.max() + 1
     fold_numbers = np.arange(n_folds)
     steps_ahead = (fold_numbers - fold_numbers[:, None]) % n_folds
-    # These are (runs, folds, samples).
-    in_train = (steps_ahead > unused_folds)[:, folds].swapaxes(0, 1)
+    trains_on = steps_ahead > unused_folds  # (held-out fold, other fold)
+    in_train = trains_on[:, folds].swapaxes(0, 1)  # (runs, folds, samples)
     in_test = folds[:, None] == fold_numbers[:, None]
 
     in_class = y[..., None] == np.arange(learner.n_classes)
@@ -133,19 +134,19 @@ def _stacks(learner: Learner, y: Array, folds: Array, unused_folds: int) -> Iter
         for start in range(0, len(runs), learner.stack_size):
             run = runs[start : start + learner.stack_size]
             fold = held_out_folds[start : start + learner.stack_size]
-            train = marked_rows(in_train[run, fold])
+            train = _marked_rows(in_train[run, fold])
             yield Splits(
                 run=run,
                 fold=fold,
                 train=train,
-                test=marked_rows(in_test[run, fold]),
+                test=_marked_rows(in_test[run, fold]),
                 classes=classes,
                 y=classes.searchsorted(y[run[:, None], train]),
             )
 
 
-def marked_rows(marks: Array) -> Array:
-    """The places that each row of `marks` (sets, samples) marks. All must mark equally many."""
+def _marked_rows(marks: Array) -> Array:
+    """The samples that each row of `marks` (sets, samples) marks. All must mark equally many."""
     return np.flatnonzero(marks).reshape(len(marks), -1) % marks.shape[1]
 
 

@@ -1,9 +1,10 @@
 """What can be done to a sample's values before a rule sees them.
 
-To add a transform, write its class and enter it in `TRANSFORMS`.
+To add a transform, write its class, and enter it in `TRANSFORMS` here and in the command's.
 """
 
 import warnings
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 from zlib import crc32
@@ -19,10 +20,10 @@ USUAL_BACKGROUND = Option("background", 20)  # to suggest; it suits the intensit
 
 
 @dataclass(frozen=True)
-class Transform:
-    """Values as given. A subclass changes each row by itself, so nothing passes between samples."""
+class Transform(ABC):
+    """It changes each row by itself, so that nothing passes from one sample to another."""
 
-    name: ClassVar[str | None] = None
+    name: ClassVar[str | None]  # the value of `transform` that asks for it
 
     @classmethod
     def for_study(cls, X: Array, *, background: float) -> Self:
@@ -34,18 +35,32 @@ class Transform:
         return Option("transform", self.name)
 
     @property
+    @abstractmethod
     def description(self) -> str:
         """How the methods paragraph ends the sentence "Values were …"."""
-        return "used as given"
 
+    @abstractmethod
     def apply(self, X: Array, ids: pd.Index) -> Array:
         """Transform X (samples, features). `ids` names its rows, for a message."""
-        return X
 
     def _refuse(self, ids: pd.Index, *fault: str | Option) -> None:
         """Raise an error about these samples, if there are any."""
         if len(ids):
             raise ValueError(Message(self.option, f" fails on {listed(ids, most=3)}: ", *fault))
+
+
+@dataclass(frozen=True)
+class AsGiven(Transform):
+    """For values that are ready."""
+
+    name = None
+
+    @property
+    def description(self) -> str:
+        return "used as given"
+
+    def apply(self, X: Array, ids: pd.Index) -> Array:
+        return X
 
 
 @dataclass(frozen=True)
@@ -133,17 +148,16 @@ class ThinnedCounts(Transform):
         return rng.multivariate_hypergeometric(counts, min(self.depth, counts.sum()))
 
 
-TRANSFORMS = {
-    kind.name: kind for kind in (Logarithm, StandardNormalVariate, ThinnedCounts, Transform)
+TRANSFORMS: dict[str | None, type[Transform]] = {
+    kind.name: kind for kind in (AsGiven, Logarithm, StandardNormalVariate, ThinnedCounts)
 }
 
 
 def check_transform(name: Any, background: Any) -> None:
     """Refuse an unknown transform, and a setting that the chosen one would ignore."""
-    names = list(TRANSFORMS)
-    if name not in names:
-        choices = listed(map(repr, names[:-1]), conjunction=False)
-        raise ValueError(f"transform must be {choices} or {names[-1]}, not {name!r}.")
+    if name not in list(TRANSFORMS):  # a list, since `name` may be anything, even unhashable
+        choices = listed((repr(known) for known in TRANSFORMS if known), conjunction=False)
+        raise ValueError(f"transform must be {choices} or None, not {name!r}.")
     check_positive("background", background, or_zero=True)
     if background and name != Logarithm.name:
         raise ValueError(

@@ -75,7 +75,7 @@ def test_a_shrunken_rule_of_any_settings_is_trained_in_stacks_and_equals_refitti
     scores = refitted(result, X, y, "decision_function")
     lead = scores[..., 0] - scores[..., 1:].max(axis=2)
     assert np.allclose(result.predictions["score for ill"], lead.mean(axis=0))
-    assert all(hasattr(fitted, "discriminants") for _, fitted in result.held_out.fitted)
+    assert sum(len(folds.discriminants.weights) for _, folds in result.held_out.fitted) == 10
     assert "ShrunkenLDA(" in result.methods
 
 
@@ -222,6 +222,12 @@ def test_a_result_survives_pickling_with_its_advice():
     assert "pass transform." in spelt(copy.verdict, lambda option: option.name)
 
 
+def test_a_result_does_not_hold_a_copy_of_the_table_for_every_fold():
+    X, y = study(features=2000)
+    result = quick(X, y, rule=KNeighborsClassifier(3), repeats=10)
+    assert len(pickle.dumps(result)) < 5 * X.to_numpy().nbytes
+
+
 def test_a_constant_column_with_gaps_gets_no_weight():
     X, y = study(features=5)
     X["flat"] = np.where(np.arange(24) % 7 == 3, np.nan, 0.1)
@@ -301,7 +307,7 @@ def test_a_test_confined_to_one_group_has_nothing_to_train_on_and_finds_nothing(
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"transform": "sqrt"}, "'log', 'snv', 'counts' or None"),
+        ({"transform": "logs"}, "'log', 'snv', 'counts'.* or None, not 'logs'"),
         ({"transform": "log"}, "s0, s1, s2 and 21 more.*no logarithm.*background=20"),
         ({"transform": "counts"}, "cannot be negative"),
         ({"transform": "log", "background": 50}, "Nothing varies"),

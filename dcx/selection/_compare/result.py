@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 class Comparison(Standings, DisplaysVerdict):
     """The result of :func:`compare`. In a notebook it displays its table and its verdict.
 
+    Whatever is not listed here is internal, and may change.
+
     Attributes
     ----------
     table : DataFrame

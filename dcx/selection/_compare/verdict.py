@@ -1,6 +1,6 @@
 """The verdict of a comparison: a function for each paragraph."""
 
-from dcx._engine.words import listed
+from dcx._engine.words import counted, listed
 from dcx.selection._compare.standings import Standings
 from dcx.selection._design import LEVEL
 from dcx.selection._report.shuffles import WITHIN_GROUPS
@@ -31,7 +31,7 @@ def _on_chance(standings: Standings) -> str:
         return "This was not tested against chance: set permutations to do so."
     shuffles, rules = standings.null.shape
     evidence = (
-        f"p = {standings.p_value:.2g} from {shuffles} shuffles of the labels "
+        f"p = {standings.p_value:.2g} from {counted(shuffles, 'shuffle')} of the labels "
         f"{standings.shuffled}, allowing for the choice among {rules} rules"
     )
     if standings.least_p_value > LEVEL:

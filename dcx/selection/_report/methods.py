@@ -5,11 +5,13 @@ from numbers import Integral
 import numpy as np
 
 from dcx._engine.words import listed
+from dcx.rules._shrunken import DEFAULT_SIZES
 from dcx.selection._findings import Findings
 from dcx.selection._report.shuffles import shuffles_in_words
 
 DEFAULT_RULE = (
-    "the average of linear discriminants on the best 10, 50, 300 and all features, each with "
+    "the average of linear discriminants on the best "
+    f"{listed(size or 'all' for size in DEFAULT_SIZES)} features, each with "
     "Ledoit-Wolf shrinkage and equal priors"
 )
 

@@ -60,7 +60,7 @@ def render(findings: Findings, spelling: Spelling) -> str:
     environment.filters["as_address"] = _as_address
     return environment.get_template("report.html").render(
         findings=findings,
-        doubts=verdict.doubts(findings),
+        warnings=verdict.warning_paragraphs(findings),
         conclusions=verdict.conclusions(findings),
         overview=figure.plot(findings),
         methods=methods.paragraph(findings),

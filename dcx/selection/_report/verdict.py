@@ -7,12 +7,13 @@ from dcx.selection._design import LEVEL
 from dcx.selection._features import TOP
 from dcx.selection._findings import Findings
 from dcx.selection._metrics import balanced_interval, fall_in_error
+from dcx.selection._permutation import LEAST_SHUFFLES
 from dcx.selection._report.shuffles import shuffles_in_words
 from dcx.selection._report.warnings import in_words
 from dcx.selection._resampling import FOLDS
 
 
-def doubts(findings: Findings) -> list[str]:
+def warning_paragraphs(findings: Findings) -> list[str]:
     """The paragraphs that open the verdict."""
     return [Message("Warning: ", in_words(caution)) for caution in findings.cautions]
 
@@ -28,8 +29,8 @@ def _on_chance(findings: Findings) -> str:
         return "There is no p-value: permutations is 0."
     if not len(test.null):
         return "There is no p-value: see the warning."
-    if not test.could_succeed:
-        return "The test cannot decide: it needs at least 19 permutations."
+    if test.most_shuffles < LEAST_SHUFFLES:
+        return f"The test cannot decide: it needs at least {LEAST_SHUFFLES} permutations."
 
     evidence = f"p = {test.p_value:.2g} from {shuffles_in_words(findings.study, len(test.null))}"
     if test.stopped_early:
