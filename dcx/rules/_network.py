@@ -58,7 +58,7 @@ def _centred_sigmoid(t: Any) -> Any:
     return x * above / below
 
 
-@compiled()
+@compiled(inline="always")
 def _forward(inputs: Array, weights: Array, units: Array, output: Array) -> None:
     """Write the hidden units' activations and the output's sum at every point.
 
@@ -87,7 +87,7 @@ def _forward(inputs: Array, weights: Array, units: Array, output: Array) -> None
             store(output[i], load(output[i]) + outer_weight * activation)
 
 
-@compiled()
+@compiled(inline="always")
 def _backward(folds: _Folds, weights: Array, units: Array, output: Array, gradient: Array) -> None:
     """Add the cross-entropy's gradient to `gradient`, using up what `_forward` wrote."""
     inputs, targets, counts = folds

@@ -238,7 +238,9 @@ def _shuffled_labels(study: Study, count: int, rng: np.random.Generator) -> Arra
 
 def _stability(chosen: Array) -> float:
     """The share of the whole sample's features that a fold selects too, on average."""
-    return float(np.isin(chosen[:-1], chosen[-1]).mean())
+    by_whole_sample = np.zeros(chosen.max() + 1, dtype=bool)  # much quicker than np.isin
+    by_whole_sample[chosen[-1]] = True
+    return float(by_whole_sample[chosen[:-1]].mean())
 
 
 def _shares_of_folds(chosen: Array, features: pd.Index) -> pd.Series:

@@ -14,7 +14,7 @@ from dcx.selection._compare.screening import Screening
 from dcx.selection._resampling import Splits
 from dcx.selection._table import can_pick_by_name
 
-STACK_CELLS = 2**16  # numbers in the training sets of one stack
+STACK_CELLS = 2**15  # numbers in the training sets of one stack
 CLASSES = np.arange(2)
 
 

@@ -43,13 +43,14 @@ def _standardised(
     sets, k = columns.shape
     values = np.empty((sets, rows.shape[1], k))
     for s in range(sets):
-        for place in range(k):
-            column = columns[s, place]
-            mean = means[folds[s], column]
-            scale = scales[folds[s], column]
-            for i in range(rows.shape[1]):
-                value = X[rows[s, i], column] - origin[column]
-                values[s, i, place] = (value_or_mean(value, mean) - mean) * scale
+        fold = folds[s]
+        for i in range(rows.shape[1]):
+            row = X[rows[s, i]]
+            for j in range(k):
+                column = np.uint64(columns[s, j])  # an unsigned index is quicker
+                mean = means[fold, column]
+                value = value_or_mean(row[column] - origin[column], mean)
+                values[s, i, j] = (value - mean) * scales[fold, column]
     return values
 
 
