@@ -13,7 +13,7 @@ LAYERS = [
 ]
 # The order in which a study's data pass through dcx.selection.
 STAGES = """
-    _table _design _transforms _gaps _preparation _copies _cautions _resampling _learners
+    _limits _table _design _transforms _gaps _preparation _copies _cautions _resampling _learners
     _metrics _permutation _features _findings _report _analyse _compare
 """.split()
 LAYER = {part: height for height, parts in enumerate(LAYERS) for part in parts}

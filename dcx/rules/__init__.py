@@ -12,7 +12,7 @@ from dcx.rules._neighbours import KNN
 from dcx.rules._network import NeuralNet
 from dcx.rules._perceptron import Perceptron
 from dcx.rules._polynomial import Polynomial
-from dcx.rules._shrunken import ShrunkenLDA
+from dcx.rules._shrunken.estimator import ShrunkenLDA
 from dcx.rules._svm import LinearSVM
 
 __all__ = [

@@ -3,6 +3,7 @@
 # The modules, in the order in which a study's data pass through them. Each imports only earlier
 # ones, and tests/test_package.py holds them to it.
 #
+# _limits       the largest studies that are taken on
 # _table        a user's X as numbers, with the names of its rows and columns
 # _design       samples, classes, groups and batches; which labels may be exchanged
 # _transforms   what can be done to each sample's values

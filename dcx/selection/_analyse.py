@@ -16,7 +16,8 @@ from dcx.rules import ShrunkenLDA
 from dcx.selection._cautions import can_be_tested, find_cautions
 from dcx.selection._design import Study, make_study
 from dcx.selection._findings import Findings
-from dcx.selection._learners import RuleLearner
+from dcx.selection._learners import RuleLearner, fitted_copy
+from dcx.selection._limits import check_size_to_analyse
 from dcx.selection._permutation import PermutationTest, permutation_test
 from dcx.selection._preparation import Preparation, transformed
 from dcx.selection._report import figure, methods, page, verdict
@@ -72,6 +73,7 @@ def analyse(
     *,
     repeats: int = 10,
     background: float = 0,
+    n_jobs: int | None = -1,
 ) -> Analysis:
     """Train one classifier, estimate its error, and test whether it beats chance.
 
@@ -81,12 +83,12 @@ def analyse(
     Parameters
     ----------
     X : DataFrame or array of shape (samples, features)
-        Numbers, with NaN where one is missing.
+        Numbers, with NaN where one is missing. At most 1,000 samples and 100 million values.
     y : array-like of shape (samples,)
         The class of each sample, of two or more.
     groups : array-like of shape (samples,), optional
-        Such as the patient. A group is held out whole. The test compares samples within each
-        group that has several labels, and shuffles the other groups whole.
+        Such as the patient. A group is held out whole, also inside ``ShrunkenLDA``. The test
+        compares samples within each group that has several labels, and shuffles the others whole.
     batches : array-like of shape (samples,), optional
         Such as the day or the machine. The test compares samples within batches.
     transform : "log", "snv" or "counts", optional
@@ -103,6 +105,8 @@ def analyse(
         Of the five folds, for the estimate.
     background : float
         With "log", lower values are first raised to this. Needed if any are 0 or less.
+    n_jobs : int
+        Workers, as in joblib; -1 uses every core. They change no result.
 
     Returns
     -------
@@ -124,6 +128,7 @@ def analyse(
     check_transform(transform, background)
     rule = ShrunkenLDA() if rule is None else rule
     check_rule(rule)
+    check_size_to_analyse(X)
 
     study = make_study(X, y, groups, batches)
     row_transform = TRANSFORMS[transform].for_study(study.X, background=background)
@@ -136,9 +141,18 @@ def analyse(
     test_rng = np.random.default_rng(rng.integers(2**63))  # so that `repeats` leaves the test alone
     halves = stratified_folds(study, 2, HALVINGS, rng)
     folds = stratified_folds(study, FOLDS, repeats, rng)
-    learner = RuleLearner(clone(rule), values, features=study.features, labels=study.labels)
+    learner = RuleLearner(
+        clone(rule),
+        values,
+        groups=study.groups,
+        features=study.features,
+        labels=study.labels,
+        n_jobs=n_jobs,
+    )
     # Another rule may hold a copy of its training rows, and fifty of those are too many to keep.
-    held_out = cross_validate(learner, study.y, folds, keep_fitted=learner.fits_in_stacks)
+    held_out = cross_validate(
+        learner, study.y, folds, keep_fitted=learner.is_shrunken, workers=learner.workers
+    )
     if permutations and can_be_tested(study):
         test = permutation_test(learner, study, permutations, test_rng)
     else:
@@ -158,6 +172,6 @@ def analyse(
 
 
 def _fit_classifier(study: Study, transform: Transform, rule: Any) -> Pipeline:
-    pipeline = Pipeline([("prepare", Preparation(transform)), ("rule", clone(rule))])
+    pipeline = Pipeline([("prepare", Preparation(transform)), ("rule", rule)])
     table = pd.DataFrame(study.X, index=study.ids, columns=study.features)
-    return pipeline.fit(table, study.labels[study.y])
+    return fitted_copy(pipeline, table, study.labels[study.y], study.groups)

@@ -1,10 +1,14 @@
 """Which features differ between the classes, and how far a list of them can be trusted."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from dcx._engine.checks import Array
+from dcx.rules._shrunken.labellings import ranked_columns
+from dcx.rules._shrunken.table import standardised
 from dcx.selection._design import Study
 from dcx.selection._gaps import filled, known_means
 from dcx.selection._learners import RuleLearner
@@ -17,8 +21,13 @@ def ranking(learner: RuleLearner, y: Array, in_train: Array, most: int) -> Array
     """The best columns that vary in the marked rows, as ShrunkenLDA orders them."""
     rows = np.flatnonzero(in_train)
     present_classes = np.unique(y[rows], return_inverse=True)[1]
-    moments = learner.moments(FoldPreparation(learner.X, rows[None]), present_classes[None])
-    return moments.best(min(most, moments.varying[0]))[0]
+    (X,) = FoldPreparation(learner.X, rows[None]).apply(learner.X, rows[None])
+    return ranked_columns(standardised(X), present_classes, most)
+
+
+def _top_of_each(learner: RuleLearner, y: Array, training_sets: list[Array]) -> list[Array]:
+    work = partial(ranking, learner, y, most=TOP)
+    return list(learner.threads.map(work, training_sets, "rankings"))
 
 
 def feature_table(learner: RuleLearner, study: Study, folds: Array) -> pd.DataFrame:
@@ -35,7 +44,7 @@ def feature_table(learner: RuleLearner, study: Study, folds: Array) -> pd.DataFr
         p_values = _p_values(X[:, order], study)
 
     training_sets = [repeat != fold for repeat in folds for fold in np.unique(repeat)]
-    tops = [ranking(learner, y, in_train, TOP) for in_train in training_sets]
+    tops = _top_of_each(learner, y, training_sets)
     times_chosen = np.bincount(np.concatenate(tops), minlength=n_features)
 
     columns = {
@@ -51,11 +60,12 @@ def stability(learner: RuleLearner, study: Study, halves: Array) -> float:
     """The mean share of their top features on which two halves agree, over the rows of `halves`."""
     if study.groups_per_class.min() < 4:  # each half needs two of a class to have a spread
         return np.nan
-    shares = []
-    for half in halves:
-        first = ranking(learner, study.y, half == 0, TOP)
-        second = ranking(learner, study.y, half == 1, TOP)
-        shares.append(len(np.intersect1d(first, second)) / max(len(first), 1))
+    firsts = _top_of_each(learner, study.y, list(halves == 0))
+    seconds = _top_of_each(learner, study.y, list(halves == 1))
+    shares = [
+        len(np.intersect1d(first, second)) / max(len(first), 1)
+        for first, second in zip(firsts, seconds, strict=True)
+    ]
     return float(np.mean(shares))
 
 

@@ -83,7 +83,8 @@ class Findings:
     def predictions(self) -> pd.DataFrame:
         """Each sample's ``label``, commonest held-out answer, and share of ``wrong`` answers.
 
-        Its mean score for each class follows, which is positive if that class comes first.
+        Its mean score for each class follows, which is positive if that class comes first. With
+        ``ShrunkenLDA`` that is its log odds against the best of the others.
         """
         study = self.study
         predicted = self.held_out.predicted
@@ -137,8 +138,11 @@ class Findings:
 
     def _error_without(self, unused_folds: int) -> float:
         y = self.study.y
+        learner = self.learner
         try:
-            fewer = cross_validate(self.learner, y, self.held_out.folds, unused_folds=unused_folds)
+            fewer = cross_validate(
+                learner, y, self.held_out.folds, unused_folds=unused_folds, workers=learner.workers
+            )
         except ValueError:  # such as nine neighbours among eight samples
             return np.nan
         return _metrics.balanced_error(y, fewer.predicted)

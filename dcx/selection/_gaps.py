@@ -12,24 +12,16 @@ def known_means(X: Array, members: Array | None = None) -> Array:
 
     `members` (sets, samples) marks sets of rows, and gives means of shape (sets, features).
     """
-    weights = np.ones(len(X)) if members is None else members.astype(float)
-    known = ~np.isnan(X)
-    # Unlike a matrix product, einsum adds in one order on every processor.
-    sums = np.einsum("...n,nf->...f", weights, np.where(known, X, 0))
-    return sums / np.maximum(weights @ known, 1)
+    if members is None:
+        return known_means(X, np.ones((1, len(X)), dtype=bool))[0]
+    return _known_means(packed(X), packed(members, np.bool_))
 
 
 def filled(X: Array, means: Array) -> Array:
     """X (rows, features) with its gaps filled by `means` (features,)."""
-    return filled_for_each(X[None], means[None])[0]
-
-
-def filled_for_each(tables: Array, means: Array) -> Array:
-    """A table for each row of `means` (sets, features), from its own or from one that all share.
-
-    `tables` is (sets, rows, features) or (1, rows, features).
-    """
-    return _fill(packed(tables), packed(means))
+    tables = np.array(X[None], dtype=float, order="C")
+    fill_each(tables, means[None])
+    return tables[0]
 
 
 @compiled(inline="always")
@@ -37,16 +29,33 @@ def value_or_mean(value: float, mean: float) -> float:
     return mean if np.isnan(value) else value
 
 
-@compiled()
-def _fill(tables: Array, means: Array) -> Array:
-    """Among scattered gaps, np.where would take as long as training the rule."""
-    sets, features = means.shape
-    out = np.empty((sets, tables.shape[1], features))
-    for s in range(sets):
+@compiled(nogil=True)
+def fill_each(tables: Array, means: Array) -> None:
+    """Fill, in place, the gaps of `tables` (sets, rows, features) by `means` (sets, features).
+
+    Among scattered gaps, np.where would take as long as training the rule.
+    """
+    for s in range(len(tables)):
         mean = means[s]
-        for i in range(tables.shape[1]):
-            row = tables[s % len(tables), i]
-            new_row = out[s, i]
-            for f in range(features):
-                new_row[f] = value_or_mean(row[f], mean[f])
-    return out
+        for row in tables[s]:
+            for f in range(len(row)):
+                row[f] = value_or_mean(row[f], mean[f])
+
+
+@compiled(error_model="numpy", nogil=True)
+def _known_means(X: Array, members: Array) -> Array:
+    """Unlike a matrix product, this adds in one order on every processor."""
+    n, features = X.shape
+    means = np.zeros((len(members), features))
+    for s in range(len(members)):
+        sums = means[s]
+        counts = np.zeros(features)
+        for i in range(n):
+            if members[s, i]:
+                row = X[i]
+                for f in range(features):
+                    sums[f] += value_or_mean(row[f], 0.0)
+                    counts[f] += not np.isnan(row[f])
+        for f in range(features):
+            sums[f] /= max(counts[f], 1)
+    return means

@@ -1,24 +1,42 @@
-"""How the fold runner trains the rule of an analysis: in stacks if it can, or else one by one."""
+"""How the fold runner trains the rule of an analysis, and on which cores."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs
+from sklearn import config_context
 from sklearn.base import clone
+from sklearn.utils.metadata_routing import get_routing_for_object
+from sklearn.utils.validation import has_fit_parameter
 
 from dcx._engine.checks import Array
 from dcx._engine.rule import check_predicted
+from dcx._engine.workers import Workers
 from dcx.rules import ShrunkenLDA
-from dcx.rules._discriminant import Discriminants, fit_discriminants
-from dcx.rules._moments import Moments, class_moments
-from dcx.rules._shrunken import DEFAULT_SIZES, checked_log_priors, checked_sizes
-from dcx.selection._gaps import filled_for_each
+from dcx.rules._shrunken.estimator import DEFAULT_SIZES, checked_log_priors, checked_sizes
+from dcx.rules._shrunken.table import standardised
+from dcx.rules._shrunken.training import Discriminant, for_each_class, train
 from dcx.selection._preparation import FoldPreparation, with_names
 from dcx.selection._resampling import SCORE_DIGITS, FittedFolds, Splits
 
-STACK_CELLS = 2**20  # numbers in one stack's training sets, or in their tables of inner products
+SHARED_CELLS = 2**26  # of the table, times the threads that each hold a training set made from it
+
+
+def fitted_copy(rule: Any, X: Any, y: Array, groups: Array) -> Any:
+    """Train a copy of any rule. Each ShrunkenLDA in it, however deep, is told of the groups."""
+    rule = clone(rule)
+    parts = [rule, *rule.get_params(deep=True).values()]
+    shrunken = [part for part in parts if isinstance(part, ShrunkenLDA)]
+    if shrunken and pd.Index(groups).has_duplicates:
+        with config_context(enable_metadata_routing=True):
+            for part in shrunken:
+                if has_fit_parameter(part, "groups"):  # a subclass may fit in some other way
+                    part.set_fit_request(groups=True)
+            if get_routing_for_object(rule).consumes("fit", ["groups"]):
+                return rule.fit(X, y, groups=groups)
+    return rule.fit(X, y)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,77 +45,80 @@ class RuleLearner:
 
     rule: Any
     X: Array  # (samples, features), with NaN for a gap
+    groups: Array  # (samples,)
     features: pd.Index
     labels: Array  # the user's label for each class
+    n_jobs: int | None
+
+    stack_size = 1  # each training set has its own scale, so they have no work to share
 
     @property
     def n_classes(self) -> int:
         return len(self.labels)
 
     @property
-    def stack_size(self) -> int:
-        if not self.fits_in_stacks:
-            return 1  # refitting gains nothing from more
-        return max(STACK_CELLS // max(self.X.size, len(self.X) ** 2), 1)
+    def is_shrunken(self) -> bool:
+        return type(self.rule) is ShrunkenLDA  # a subclass may fit in some other way
 
     @property
     def has_default_rule(self) -> bool:
         return (
-            self.fits_in_stacks
+            self.is_shrunken
             and self.rule.priors is None
             and tuple(checked_sizes(self.rule.n_features)) == DEFAULT_SIZES
         )
 
     @property
-    def fits_in_stacks(self) -> bool:
-        return type(self.rule) is ShrunkenLDA  # a subclass may fit in some other way
+    def threads(self) -> Workers:
+        """For our own arithmetic on the table: as many as there are cores and memory for."""
+        most = max(SHARED_CELLS // self.X.size, 2)
+        return Workers(min(effective_n_jobs(self.n_jobs), most), threads=True)
 
-    @cached_property
-    def _has_gaps(self) -> bool:
-        return bool(np.isnan(self.X).any())
+    @property
+    def workers(self) -> Workers:
+        """For training the rule."""
+        return self.threads if self.is_shrunken else Workers(self.n_jobs, threads=False)
 
     def fit(self, splits: Splits) -> FittedFolds:
         preparation = FoldPreparation(self.X, splits.train)
-        if self.fits_in_stacks:
-            return self._fit_stack(preparation, splits)
-        return self._fit_each(preparation, splits)
-
-    def moments(self, preparation: FoldPreparation, y: Array) -> Moments:
-        """Measure the classes y (sets, rows) in the prepared training sets."""
-        tables = self.X[None]
-        if self._has_gaps:
-            tables = filled_for_each(tables, preparation.means)
-        return class_moments(tables, preparation.train, y)
-
-    def _fit_stack(self, preparation: FoldPreparation, splits: Splits) -> "StackedFolds":
-        log_priors = checked_log_priors(self.rule.priors, self.n_classes)
-        sorted_order = self.labels.argsort().argsort()  # the order of the rule's priors
-        discriminants = fit_discriminants(
-            self.moments(preparation, splits.y),
-            sizes=checked_sizes(self.rule.n_features),
-            log_priors=log_priors[sorted_order[splits.classes]],
-        )
-        return StackedFolds(preparation, discriminants)
-
-    def _fit_each(self, preparation: FoldPreparation, splits: Splits) -> "RefittedFolds":
-        labels = self.labels[splits.classes]
         tables = preparation.apply(self.X, splits.train)
+        sets = list(zip(tables, splits.y, self.groups[splits.train], strict=True))
+        if self.is_shrunken:
+            discriminants = [self._discriminant(*each, splits.classes) for each in sets]
+            return ShrunkenFolds(preparation, discriminants)
+
+        labels = self.labels[splits.classes]
         classifiers = [
-            clone(self.rule).fit(with_names(table, self.features), labels[y])
-            for table, y in zip(tables, splits.y, strict=True)
+            fitted_copy(self.rule, with_names(X, self.features), labels[y], groups)
+            for X, y, groups in sets
         ]
         return RefittedFolds(preparation, classifiers, self.features, pd.Index(labels))
 
+    def _discriminant(self, X: Array, y: Array, groups: Array, classes: Array) -> Discriminant:
+        """What ShrunkenLDA.fit would learn, without checking the same table for every fold."""
+        log_priors = checked_log_priors(self.rule.priors, self.n_classes)
+        sorted_order = self.labels.argsort().argsort()  # the order of the rule's priors
+        return train(
+            standardised(X),
+            y,
+            groups,
+            sizes=checked_sizes(self.rule.n_features),
+            log_priors=log_priors[sorted_order[classes]],
+        )
+
 
 @dataclass(frozen=True, eq=False)
-class StackedFolds:
+class ShrunkenFolds:
     """A shrunken discriminant for each training set."""
 
     preparation: FoldPreparation
-    discriminants: Discriminants
+    discriminants: list[Discriminant]
 
     def answer(self, X: Array, rows: Array) -> tuple[Array, Array]:
-        scores = self.discriminants.scores(self.preparation.apply(X, rows))
+        each = zip(self.discriminants, self.preparation.apply(X, rows), strict=True)
+        scores = np.array(
+            [for_each_class(table @ one.coef.T + one.intercept) for one, table in each]
+        )
         return scores.round(SCORE_DIGITS).argmax(axis=2), scores  # a tie goes to the largest class
 
 
@@ -132,6 +153,4 @@ class RefittedFolds:
             scores = classifier.predict_proba(table)
         else:
             return np.eye(len(self.labels))[predicted]
-        if scores.ndim == 1:  # of the second class, against the first
-            scores = np.column_stack([np.zeros_like(scores), scores])
-        return scores[:, pd.Index(classifier.classes_).get_indexer(self.labels)]
+        return for_each_class(scores)[:, pd.Index(classifier.classes_).get_indexer(self.labels)]

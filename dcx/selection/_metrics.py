@@ -39,13 +39,19 @@ def confusion(y: Array, predicted: Array) -> Array:
 
 def auc(y: Array, margins: Array) -> float:
     """The area under the ROC curve of each class against the rest, over classes and repeats."""
-    classes = np.unique(y)
-    members = y[:, None] == classes
-    sizes = members.sum(axis=0)
-    ranks = rankdata(margins[..., classes].round(SCORE_DIGITS), axis=1)
-    mean_ranks = (ranks * members).sum(axis=1) / sizes
+    return float(auc_of_each(y[None], margins[None])[0])
+
+
+def auc_of_each(labellings: Array, margins: Array) -> Array:
+    """The same for a stack of labellings of the same classes, each with its own margins."""
+    classes = np.unique(labellings)
+    members = labellings[:, None, :, None] == classes
+    sizes = members.sum(axis=2)
+    ranks = rankdata(margins[..., classes].round(SCORE_DIGITS), axis=2)
+    mean_ranks = (ranks * members).sum(axis=2) / sizes
     # Mann and Whitney: the mean rank, less the least that it could be, counts the others beaten.
-    return float(np.mean((mean_ranks - (sizes + 1) / 2) / (len(y) - sizes)))
+    shares = (mean_ranks - (sizes + 1) / 2) / (labellings.shape[1] - sizes)
+    return shares.mean(axis=(1, 2))
 
 
 def commonest_answers(predicted: Array, margins: Array) -> Array:

@@ -1,20 +1,25 @@
 """The permutation test: cross-validation, repeated on shuffled labels."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 from math import ceil
 
 import numpy as np
 
 from dcx._engine.checks import Array
-from dcx._engine.progress import progress_bar
+from dcx.rules._shrunken.estimator import checked_sizes
+from dcx.rules._shrunken.table import standardised
+from dcx.rules._shrunken.training import held_out_scores
 from dcx.selection._design import LEVEL, Study
+from dcx.selection._gaps import filled, known_means
 from dcx.selection._learners import RuleLearner
-from dcx.selection._metrics import auc, score_margins
+from dcx.selection._metrics import auc_of_each, score_margins
 from dcx.selection._preparation import centred
 from dcx.selection._resampling import FOLDS, SCORE_DIGITS, cross_validate, stratified_folds
 
 LEAST_SHUFFLES = ceil(1 / LEVEL) - 1  # with fewer, p cannot come down to the level
 TEST_SCORES = 120  # the test repeats the folds until each shuffle has this many held-out scores
+BATCH_CELLS = 2**21  # numbers in the largest array of a batch of shuffles
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,21 +46,26 @@ def permutation_test(
     """Shuffle the labels until the rule has beaten chance, or no longer can."""
     statistic = _AucWithinBlocks(learner, study, rng)
     unshuffled = np.arange(len(study.y))
-    (observed,) = statistic(unshuffled[None])
     permutations = study.permutations(most_shuffles, rng)
 
     # Besag and Clifford's stop: once so many shuffles do as well, p must exceed the level.
     decisive = ceil(LEVEL * (most_shuffles + 1))
+    step = min(statistic.most_at_once, 2 * decisive)
+    batches = [permutations[start : start + step] for start in range(0, most_shuffles, step)]
     null: list[float] = []
     as_good = 0
-    with progress_bar(most_shuffles, "shuffles") as progress:
-        while len(null) < most_shuffles and as_good < decisive:
-            count = min(decisive - as_good, statistic.most_at_once)  # never past the stop
-            done = len(null)
-            values = statistic(permutations[done : done + count])
-            null.extend(values)
-            as_good += sum(value >= observed for value in values)
-            progress.update(len(values))
+    results = learner.workers.map(
+        statistic,
+        [unshuffled[None], *batches],
+        "shuffles",
+        sizes=[0, *map(len, batches)],
+        wanted=lambda: as_good < decisive,
+    )
+    (observed,) = next(results)
+    for value in chain.from_iterable(results):
+        if as_good < decisive:
+            null.append(value)
+            as_good += value >= observed
 
     p_value = as_good / len(null) if as_good == decisive else (1 + as_good) / (1 + most_shuffles)
     return PermutationTest(
@@ -70,26 +80,64 @@ class _AucWithinBlocks:
         same_block = study.blocks[:, None] == study.blocks
         other_label = study.y[:, None] != study.y
         rows = (same_block & other_label).any(axis=1)  # a block of one label says nothing
-        # No shuffle changes a block's means. The user's own rule may need the values as they are.
-        X = centred(learner.X, study.blocks) if learner.has_default_rule else learner.X
 
         self._y = study.y
         self._rows = rows
-        self._learner = replace(learner, X=X[rows])
         self._block_averages = (same_block / same_block.sum(axis=1))[np.ix_(rows, rows)]
         self._folds = stratified_folds(study, FOLDS, ceil(TEST_SCORES / rows.sum()), rng)
+        self._runner = (
+            _InnerLoop(learner, rows, study.blocks)
+            if learner.is_shrunken
+            else _Refitting(learner, rows)
+        )
 
     @property
     def most_at_once(self) -> int:
-        """The shuffles that fill one stack of training sets."""
-        return max(self._learner.stack_size // (FOLDS * len(self._folds)), 1)
+        """The shuffles that make a batch."""
+        return max(self._runner.most_runs // len(self._folds), 1)
 
     def __call__(self, permutations: Array) -> list[float]:
         sources = permutations[:, self._rows]
         labellings = self._y[sources]
         folds = np.concatenate([self._folds[:, own] for own in sources])  # they go with the labels
         y = labellings.repeat(len(self._folds), axis=0)
-        margins = score_margins(cross_validate(self._learner, y, folds).scores)
+        margins = score_margins(self._runner.scores(y, folds))
         margins -= self._block_averages @ margins
-        by_shuffle = zip(labellings, np.split(margins, len(labellings)), strict=True)
-        return [round(auc(labels, own), SCORE_DIGITS) for labels, own in by_shuffle]
+        by_shuffle = margins.reshape(len(labellings), -1, *margins.shape[1:])
+        return auc_of_each(labellings, by_shuffle).round(SCORE_DIGITS).tolist()
+
+
+class _Refitting:
+    """Any rule, trained afresh in every fold on the values as they are."""
+
+    most_runs = 1
+
+    def __init__(self, learner: RuleLearner, rows: Array) -> None:
+        self._learner = replace(learner, X=learner.X[rows], groups=learner.groups[rows])
+
+    def scores(self, y: Array, folds: Array) -> Array:
+        return cross_validate(self._learner, y, folds).scores
+
+
+class _InnerLoop:
+    """ShrunkenLDA's own inner folds, whose scores rank the samples but have no threshold.
+
+    What needs no labels is done once, on all the rows: centring the blocks, filling the gaps and
+    scaling. No shuffle would change that, so the test is as exact as if each had repeated it.
+    """
+
+    def __init__(self, learner: RuleLearner, rows: Array, blocks: Array) -> None:
+        X = centred(learner.X, blocks)[rows]
+        self._table = standardised(filled(X, known_means(X))).for_many_sets()
+        self._sizes = checked_sizes(learner.rule.n_features)
+        self._n_classes = learner.n_classes
+
+    @property
+    def most_runs(self) -> int:
+        features, n = self._table.values.shape
+        selected = min(max(size or 0 for size in self._sizes), features)
+        cells_per_fold = max(features, n * selected, n * n)
+        return BATCH_CELLS // (FOLDS * cells_per_fold)
+
+    def scores(self, y: Array, folds: Array) -> Array:
+        return held_out_scores(self._table, y, folds, n_classes=self._n_classes, sizes=self._sizes)

@@ -1,7 +1,6 @@
 """From a user's table to the numbers that a rule sees, alike for old samples and for new ones."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,9 +9,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from dcx._engine.checks import Array
 from dcx._engine.inputs import check_rows
+from dcx._engine.rule import packed
 from dcx._engine.words import Message, listed
 from dcx.selection._design import Study
-from dcx.selection._gaps import filled, filled_for_each, known_means
+from dcx.selection._gaps import fill_each, filled, known_means
 from dcx.selection._table import as_numbers, can_pick_by_name, row_names, varies
 from dcx.selection._transforms import Transform
 
@@ -47,17 +47,19 @@ class FoldPreparation:
     X: Array  # (samples, features), transformed
     train: Array  # (sets, rows)
 
-    @cached_property
+    @property
     def means(self) -> Array:
-        """In shape (sets, features). They are worked out only if there is a gap to fill."""
+        """In shape (sets, features). They are quick to work out, and as large as a rule to keep."""
         members = np.zeros((len(self.train), len(self.X)), dtype=bool)
         np.put_along_axis(members, self.train, True, axis=1)
         return known_means(self.X, members)
 
     def apply(self, X: Array, rows: Array) -> Array:
         """Prepare each set's `rows` (sets, k) of X, in shape (sets, k, features)."""
-        values = X[rows]
-        return filled_for_each(values, self.means) if np.isnan(values).any() else values
+        values = packed(X[rows])  # a copy
+        if np.isnan(values).any():
+            fill_each(values, self.means)
+        return values
 
 
 class Preparation(TransformerMixin, BaseEstimator):

@@ -1,17 +1,19 @@
 """Folds, and the one runner that trains on each and answers for the samples that it held out.
 
 A *run* is one labelling of the samples with one division of them into folds: a repeat of a
-cross-validation, or a shuffle. The runner trains its folds in stacks, because one call for many
-small training sets is much faster than a call for each.
+cross-validation, or a shuffle. The runner hands over its folds in stacks, because some rules train
+on many small sets in one call much faster than in a call for each.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 
 from dcx._engine.checks import Array
+from dcx._engine.workers import Workers
 from dcx.selection._design import Study
 
 FOLDS = 5
@@ -87,26 +89,44 @@ def stratified_folds(study: Study, n_folds: int, repeats: int, rng: np.random.Ge
 
 
 def cross_validate(
-    learner: Learner, y: Array, folds: Array, *, unused_folds: int = 0, keep_fitted: bool = False
+    learner: Learner,
+    y: Array,
+    folds: Array,
+    *,
+    unused_folds: int = 0,
+    keep_fitted: bool = False,
+    workers: Workers | None = None,
 ) -> HeldOut:
     """Train without each fold, and answer for its samples.
 
     `y` and `folds` are (runs, samples), though one may be (samples,) if all runs share it. With
     `unused_folds`, so many of the folds that follow the held-out one are not trained on either.
+    With `workers`, slow work is shared among them and shows its progress.
     """
     y, folds = np.broadcast_arrays(y, folds)
     predicted = np.zeros(y.shape, dtype=np.int64)
     scores = np.zeros((*y.shape, learner.n_classes))
     kept: list[tuple[Splits, FittedFolds]] = []
-    for splits in _stacks(learner, y, folds, unused_folds):
-        fitted = learner.fit(splits) if len(splits.classes) > 1 else _OneClass()
-        indices, known_scores = fitted.answer(learner.X, splits.test)
+    stacks = list(_stacks(learner, y, folds, unused_folds))
+    work = partial(_train_and_test, learner, keep_fitted)
+    results = map(work, stacks)
+    if workers:
+        results = workers.map(work, stacks, "folds", sizes=[len(stack.run) for stack in stacks])
+    for splits, (indices, known_scores, fitted) in zip(stacks, results, strict=True):
         tested = splits.run[:, None], splits.test
         predicted[tested] = splits.classes[indices]
         scores[tested] = _for_every_class(known_scores, splits.classes, learner.n_classes)
-        if keep_fitted:
+        if fitted:
             kept.append((splits, fitted))
     return HeldOut(folds=folds, predicted=predicted, scores=scores, fitted=kept)
+
+
+def _train_and_test(
+    learner: Learner, keep_fitted: bool, splits: Splits
+) -> tuple[Array, Array, FittedFolds | None]:
+    fitted: FittedFolds = learner.fit(splits) if len(splits.classes) > 1 else _OneClass()
+    indices, scores = fitted.answer(learner.X, splits.test)
+    return indices, scores, fitted if keep_fitted else None
 
 
 def _stacks(learner: Learner, y: Array, folds: Array, unused_folds: int) -> Iterator[Splits]:

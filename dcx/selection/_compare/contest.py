@@ -12,15 +12,16 @@ from numpy.typing import ArrayLike
 from scipy.stats import binomtest
 
 from dcx._engine.checks import Array, Seed, check_count
-from dcx._engine.progress import progress_bar
 from dcx._engine.rule import check_rule, is_batched
 from dcx._engine.words import Message, Option, listed
+from dcx._engine.workers import Workers
 from dcx.rules import KNN, LDA, LinearSVM
 from dcx.selection._cautions import find_leaks
 from dcx.selection._compare.learner import ScreenedLearner
 from dcx.selection._compare.result import Comparison
 from dcx.selection._compare.screening import Screening
 from dcx.selection._design import LEVEL, Study, make_study
+from dcx.selection._limits import check_size_to_compare
 from dcx.selection._metrics import leave_one_out_interval
 from dcx.selection._report.shuffles import where_shuffled
 from dcx.selection._report.warnings import warn_of
@@ -41,6 +42,8 @@ def compare(
     groups: ArrayLike | None = None,
     rules: Mapping[str, Any] | None = None,
     random_state: Seed = 0,
+    *,
+    n_jobs: int | None = -1,
 ) -> Comparison:
     """Compare rules by leave-one-out, and test whether the best of them beats chance.
 
@@ -51,7 +54,7 @@ def compare(
     Parameters
     ----------
     X : DataFrame or array of shape (samples, features)
-        Numbers, with NaN where one is missing.
+        Numbers, with NaN where one is missing. At most 400 samples and 100 million values.
     y : array-like of shape (samples,)
         The class of each sample, by any names.
     n_features : int
@@ -72,6 +75,8 @@ def compare(
         be all of them.
     random_state : int, Generator or None
         Seeds the shuffles.
+    n_jobs : int
+        Workers for slow work, as in joblib; -1 uses every core. They change no result.
 
     Returns
     -------
@@ -91,6 +96,7 @@ def compare(
     check_count("n_features", n_features)
     check_count("permutations", permutations, least=0)
     contenders = _contenders(rules)
+    check_size_to_compare(X)
     study = make_study(X, y, groups, merge=partial(_two_classes, positive=positive))
     cautions = tuple(find_leaks(study))
     warn_of(cautions)
@@ -98,10 +104,11 @@ def compare(
     k = int(min(n_features, len(study.features)))
     contest = Contest(contenders, study, Screening(study.X, study.groups), k)
     chosen = contest.screening.select(study.y[None], k)
-    wrong = contest.held_out_mistakes(study.y[None], chosen)[0]
+    workers = Workers(n_jobs, threads=False)
+    wrong = contest.held_out_mistakes(study.y[None], chosen, workers)[0]
     wrong_when_seen = contest.resubstitution_mistakes(chosen)
     shuffles = _shuffled_labels(study, permutations, np.random.default_rng(random_state))
-    null, null_stability = contest.on_shuffles(shuffles)
+    null, null_stability = contest.on_shuffles(shuffles, workers)
 
     unshuffled = (shuffles == study.y).all(axis=1).sum()
     return Comparison(
@@ -132,12 +139,14 @@ class Contest:
     screening: Screening
     k: int
 
-    def held_out_mistakes(self, labellings: Array, chosen: Array) -> Array:
+    def held_out_mistakes(
+        self, labellings: Array, chosen: Array, workers: Workers | None = None
+    ) -> Array:
         """Mark the mistakes, in shape (labellings, rules, samples)."""
         mistakes = []
         for name in self.rules:
             with self._learner(name, chosen) as learner:
-                held_out = cross_validate(learner, labellings, self.study.groups)
+                held_out = cross_validate(learner, labellings, self.study.groups, workers=workers)
             mistakes.append(held_out.predicted != labellings)
         return np.stack(mistakes, axis=1)
 
@@ -149,20 +158,20 @@ class Contest:
                 mistakes.append(learner.resubstituted(self.study.y) != self.study.y)
         return np.array(mistakes)
 
-    def on_shuffles(self, shuffles: Array) -> tuple[Array, float]:
+    def on_shuffles(self, shuffles: Array, workers: Workers) -> tuple[Array, float]:
         """Each rule's errors, in shape (shuffles, rules), and the mean stability of selection."""
-        errors = np.empty((len(shuffles), len(self.rules)), dtype=np.int64)
-        stabilities: list[float] = []
+        if not len(shuffles):
+            return np.empty((0, len(self.rules)), dtype=np.int64), np.nan
         step = self._labellings_per_round()
-        with progress_bar(len(shuffles), "shuffles") as progress:
-            for start in range(0, len(shuffles), step):
-                labellings = shuffles[start : start + step]
-                chosen = self.screening.select(labellings, self.k)
-                mistakes = self.held_out_mistakes(labellings, chosen)
-                errors[start : start + step] = mistakes.sum(axis=2)
-                stabilities.extend(map(_stability, chosen))
-                progress.update(len(labellings))
-        return errors, float(np.mean(stabilities)) if stabilities else np.nan
+        rounds = [shuffles[start : start + step] for start in range(0, len(shuffles), step)]
+        results = workers.map(self._one_round, rounds, "shuffles", sizes=list(map(len, rounds)))
+        errors, stabilities = zip(*results, strict=True)
+        return np.concatenate(errors), float(np.concatenate(stabilities).mean())
+
+    def _one_round(self, labellings: Array) -> tuple[Array, list[float]]:
+        chosen = self.screening.select(labellings, self.k)
+        mistakes = self.held_out_mistakes(labellings, chosen)
+        return mistakes.sum(axis=2), list(map(_stability, chosen))
 
     def _labellings_per_round(self) -> int:
         if not all(map(is_batched, self.rules.values())):

@@ -5,14 +5,16 @@ from numbers import Integral
 import numpy as np
 
 from dcx._engine.words import listed
-from dcx.rules._shrunken import DEFAULT_SIZES
+from dcx.rules._shrunken.estimator import DEFAULT_SIZES
+from dcx.rules._shrunken.training import INNER_FOLDS
 from dcx.selection._findings import Findings
 from dcx.selection._report.shuffles import shuffles_in_words
 
 DEFAULT_RULE = (
-    "the average of linear discriminants on the best "
+    "a weighted average of linear discriminants on the best "
     f"{listed(size or 'all' for size in DEFAULT_SIZES)} features, each with "
-    "Ledoit-Wolf shrinkage and equal priors"
+    "moderated variances and Ledoit-Wolf shrinkage. Its weights, thresholds and probabilities "
+    f"were set in {INNER_FOLDS} inner folds, for equal priors"
 )
 
 
@@ -61,7 +63,10 @@ def _on_folds(findings: Findings) -> str:
 
 def _on_test(findings: Findings) -> str:
     shuffles = shuffles_in_words(findings.study, len(findings.null))
+    statistic = "the cross-validated AUC"
+    if findings.learner.is_shrunken:
+        statistic += " of the discriminants' plain average, on features scaled without the labels"
     return (
         f"The p-value is from {shuffles}, with Besag and Clifford's stopping rule. Its statistic "
-        "was the cross-validated AUC, after centring within any pairs and batches."
+        f"was {statistic}, after centring within any pairs and batches."
     )
