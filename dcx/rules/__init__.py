@@ -2,7 +2,8 @@
 
 All take any two labels. A tie goes to the first class, ``classes_[0]``. A sample with one class
 predicts that class everywhere, unless ``fit(X, y, classes=...)`` names both labels.
-:class:`ShrunkenLDA` stands apart: it takes any number of classes, and is refitted for each fold.
+:class:`ShrunkenLDA` stands apart: it takes any number of classes, gives probabilities, and is
+refitted for each fold.
 """
 
 from dcx.rules._direct_svm import DirectSVM

@@ -1,6 +1,7 @@
 """Which features differ between the classes, and how far a list of them can be trusted."""
 
 from functools import partial
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from dcx.selection._learners import RuleLearner
 from dcx.selection._preparation import FoldPreparation, centred
 
 TOP = 10
+BLOCK_CELLS = 2**20  # the features are described in blocks, each of which is copied several times
 
 
 def ranking(learner: RuleLearner, y: Array, in_train: Array, most: int) -> Array:
@@ -32,28 +34,37 @@ def _top_of_each(learner: RuleLearner, y: Array, training_sets: list[Array]) -> 
 
 def feature_table(learner: RuleLearner, study: Study, folds: Array) -> pd.DataFrame:
     """A row for each feature that varies, best first. `folds` is (repeats, samples)."""
-    X = filled(learner.X, known_means(learner.X))
-    y = study.y
-    n, n_features = X.shape
-    order = ranking(learner, y, np.ones(n, dtype=bool), n_features)
-
-    means = np.array([X[y == c].mean(axis=0) for c in range(len(study.classes))])
-    spread = np.sqrt(((X - means[y]) ** 2).sum(axis=0) / (n - len(means)))
-    with np.errstate(divide="ignore", invalid="ignore"):  # a perfect marker has no spread
-        effect = np.ptp(means, axis=0) / spread
-        p_values = _p_values(X[:, order], study)
+    n, n_features = learner.X.shape
+    order = ranking(learner, study.y, np.ones(n, dtype=bool), n_features)
+    blocks = np.array_split(order, ceil(n * len(order) / BLOCK_CELLS))
+    work = partial(_described, learner.X, study)
+    table = pd.concat(learner.threads.map(work, blocks, "features", sizes=list(map(len, blocks))))
 
     training_sets = [repeat != fold for repeat in folds for fold in np.unique(repeat)]
-    tops = _top_of_each(learner, y, training_sets)
+    tops = _top_of_each(learner, study.y, training_sets)
     times_chosen = np.bincount(np.concatenate(tops), minlength=n_features)
 
-    columns = {
-        "highest in": np.array(study.classes)[means.argmax(axis=0)],
-        "effect": effect,
-        "chosen": times_chosen / len(tops),
-    }
-    table = pd.DataFrame(columns, index=study.features).iloc[order].rename_axis("feature")
-    return table.assign(fdr=np.nan if p_values is None else stats.false_discovery_control(p_values))
+    p_values = table.pop("p")
+    return table.assign(
+        chosen=times_chosen[order] / len(tops),
+        fdr=np.nan if p_values.isna().all() else stats.false_discovery_control(p_values),
+    )
+
+
+def _described(X: Array, study: Study, columns: Array) -> pd.DataFrame:
+    """For some of X's columns, where each is highest, by how much, and its p-value."""
+    X = X[:, columns]
+    X = filled(X, known_means(X))
+    y = study.y
+    means = np.array([X[y == c].mean(axis=0) for c in range(len(study.classes))])
+    spread = np.sqrt(((X - means[y]) ** 2).sum(axis=0) / (len(y) - len(means)))
+    with np.errstate(divide="ignore", invalid="ignore"):  # a perfect marker has no spread
+        facts = {
+            "highest in": np.array(study.classes)[means.argmax(axis=0)],
+            "effect": np.ptp(means, axis=0) / spread,
+            "p": _p_values(X, study),
+        }
+    return pd.DataFrame(facts, index=study.features[columns]).rename_axis("feature")
 
 
 def stability(learner: RuleLearner, study: Study, halves: Array) -> float:
@@ -69,10 +80,10 @@ def stability(learner: RuleLearner, study: Study, halves: Array) -> float:
     return float(np.mean(shares))
 
 
-def _p_values(X: Array, study: Study) -> Array | None:
+def _p_values(X: Array, study: Study) -> Array:
     """The F test of class within blocks, once replicates are averaged. For pairs, the paired t.
 
-    Return None if the design leaves nothing to test with.
+    They are NaN if the design leaves nothing to test with.
     """
     cells = pd.DataFrame(X).groupby([study.blocks, study.groups, study.y]).mean()
     blocks = cells.index.get_level_values(0).to_numpy()
@@ -83,7 +94,7 @@ def _p_values(X: Array, study: Study) -> Array | None:
     coefficients, _, class_freedom, _ = np.linalg.lstsq(design, values, rcond=1e-9)
     residual_freedom = len(values) - (blocks.max() + 1) - class_freedom
     if class_freedom == 0 or residual_freedom < 1:
-        return None
+        return np.full(X.shape[1], np.nan)
     explained = design @ coefficients
     between = (explained**2).sum(axis=0) / class_freedom
     within = ((values - explained) ** 2).sum(axis=0) / residual_freedom

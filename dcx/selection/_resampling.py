@@ -109,9 +109,8 @@ def cross_validate(
     kept: list[tuple[Splits, FittedFolds]] = []
     stacks = list(_stacks(learner, y, folds, unused_folds))
     work = partial(_train_and_test, learner, keep_fitted)
-    results = map(work, stacks)
-    if workers:
-        results = workers.map(work, stacks, "folds", sizes=[len(stack.run) for stack in stacks])
+    sizes = [len(stack.run) for stack in stacks]
+    results = workers.map(work, stacks, "folds", sizes=sizes) if workers else map(work, stacks)
     for splits, (indices, known_scores, fitted) in zip(stacks, results, strict=True):
         tested = splits.run[:, None], splits.test
         predicted[tested] = splits.classes[indices]

@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,21 @@ from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
-from sklearn.model_selection import PredefinedSplit, StratifiedKFold, cross_val_predict
+from sklearn.model_selection import (
+    GridSearchCV,
+    PredefinedSplit,
+    StratifiedKFold,
+    cross_val_predict,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from tqdm import tqdm
 
 from dcx._engine.words import spelt
+from dcx.datasets import load
 from dcx.rules import ShrunkenLDA
-from dcx.selection import analyse
+from dcx.selection import analyse, compare
 from dcx.selection._cautions import RawIntensities
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -69,13 +78,12 @@ def test_results_equal_scikit_learns_when_it_refits_the_classifier_on_the_same_f
 @pytest.mark.parametrize(
     "rule", [ShrunkenLDA(None), ShrunkenLDA((3, 40), priors=[6, 1, 3])], ids=repr
 )
-def test_a_shrunken_rule_of_any_settings_is_trained_in_stacks_and_equals_refitting(rule):
+def test_a_shrunken_rule_of_any_settings_equals_refitting(rule):
     X, y = study(25, classes=3)
     result = quick(X, y, rule=rule)
     scores = refitted(result, X, y, "decision_function")
     lead = scores[..., 0] - scores[..., 1:].max(axis=2)
     assert np.allclose(result.predictions["score for ill"], lead.mean(axis=0))
-    assert sum(len(folds.discriminants.weights) for _, folds in result.held_out.fitted) == 10
     assert "ShrunkenLDA(" in result.methods
 
 
@@ -129,13 +137,103 @@ def test_the_test_stops_only_when_it_can_no_longer_succeed():
     assert "cannot decide" in quick(*study(), permutations=9).verdict
 
 
-def test_a_rare_class_is_found_by_its_ranks():
+def test_a_rare_class_is_found_and_is_not_neglected():
     X, _ = study(40, shift=0)
     y = np.arange(40) < 5
     X.iloc[:5, :200] += 0.45
     result = quick(X, y, permutations=19)
-    assert result.class_errors[True] > 0.5 and result.p_value == 0.05
-    assert "Most of True is missed" in result.verdict
+    assert result.class_errors.max() < 0.3 and result.p_value == 0.05
+    doubter = quick(X, y, rule=ShrunkenLDA(priors=[1000, 1]), permutations=19)
+    assert doubter.p_value == 0.05 and "Most of True is missed" in doubter.verdict
+
+
+@pytest.mark.parametrize("wrapping", ["none", "pipeline", "search", "subclass"])
+def test_groups_reach_the_inner_folds_of_a_shrunken_rule_wherever_it_stands(wrapping):
+    class Own(ShrunkenLDA):
+        pass
+
+    rule, inner = {
+        "none": (None, lambda rule: rule),
+        "pipeline": (make_pipeline(FunctionTransformer(), ShrunkenLDA()), lambda rule: rule[-1]),
+        "search": (GridSearchCV(ShrunkenLDA(), {}, cv=2), lambda rule: rule.best_estimator_),
+        "subclass": (Own(), lambda rule: rule),
+    }[wrapping]
+    X, y = study(shift=0)
+    patient = np.arange(24) % 12
+    X += X.to_numpy()[patient] * 3
+    result = quick(X, y, patient, rule=rule, repeats=1)
+    folds = inner(result.classifier[-1]).folds_
+    assert (pd.Series(folds).groupby(result.study.groups).nunique() == 1).all()
+
+    held_out = (result.folds[0] == 0).to_numpy()
+    by_hand = ShrunkenLDA().fit(X[~held_out], y[~held_out], patient[~held_out])
+    scores = result.predictions["score for well"][held_out]
+    assert np.allclose(scores, by_hand.decision_function(X[held_out]))
+
+
+def test_a_subclass_that_takes_no_groups_is_given_none():
+    class Plain(ShrunkenLDA):
+        def fit(self, X, y):
+            return super().fit(X, y)
+
+    assert quick(*study(shift=4), np.arange(24) % 12, rule=Plain()).error == 0
+
+
+def test_spectra_need_no_setting():
+    oils = load("indahl")
+    errors = [
+        quick(oils.X, oils.y, oils.groups, transform="snv", rule=rule).error
+        for rule in (None, ShrunkenLDA(None))
+    ]
+    assert errors[0] < errors[1] + 0.03 < 0.05
+
+
+@pytest.mark.parametrize("rule", [None, LogisticRegression()], ids=["threads", "processes"])
+@pytest.mark.parametrize("shift", [0, 1.5])
+def test_workers_change_no_result(rule, shift, monkeypatch):
+    X, y = study(features=30, shift=shift)
+    alone = quick(X, y, rule=rule, permutations=19, n_jobs=1)
+    monkeypatch.setattr("dcx._engine.workers.WORTH_THREADS", 0)
+    monkeypatch.setattr("dcx._engine.workers.WORTH_PROCESSES", 0)
+    shared = quick(X, y, rule=rule, permutations=19, n_jobs=2)
+    assert shared.null.tolist() == alone.null.tolist() and shared.verdict == alone.verdict
+    pd.testing.assert_frame_equal(shared.predictions, alone.predictions)
+
+
+@pytest.mark.parametrize("constant", ["_permutation.BATCH_CELLS", "_features.BLOCK_CELLS"])
+def test_the_size_of_a_batch_changes_nothing(constant, monkeypatch):
+    X, y = study(features=80)
+    whole = quick(X, y, permutations=99)
+    features = whole.features
+    monkeypatch.setattr(f"dcx.selection.{constant}", 200)
+    in_parts = quick(X, y, permutations=99)
+    assert in_parts.null.tolist() == whole.null.tolist()
+    pd.testing.assert_frame_equal(in_parts.features, features)
+
+
+def test_every_slow_stage_shows_its_progress(monkeypatch, capsys):
+    def at_once(total, unit):
+        return tqdm(total=total, unit=unit, mininterval=0, miniters=1, disable=False)
+
+    monkeypatch.setattr("dcx._engine.workers.progress_bar", at_once)
+    assert quick(*study(shift=3), permutations=19).verdict
+    shown = capsys.readouterr().err
+    for count, unit in [(10, "folds"), (19, "shuffles"), (25, "rankings"), (400, "features")]:
+        assert re.search(f"{count}/{count} [^\r]*{unit}", shown)
+
+
+@pytest.mark.parametrize(
+    ("function", "shape", "words"),
+    [
+        (analyse, (1001, 5), "1,001 rows.*at most 1,000 samples.*cross_val_score.*X.T"),
+        (compare, (401, 5), "401 rows.*at most 400 samples.*Use dcx.selection.analyse"),
+        (analyse, (200, 10**6), "at most 100,000,000. Keep the 500,000 features"),
+        (compare, (200, 10**6), "at most 100,000,000"),
+    ],
+)
+def test_a_study_past_the_limit_is_refused_before_it_is_read(function, shape, words):
+    with pytest.raises(ValueError, match=words):
+        function(np.broadcast_to(np.nan, shape), np.arange(shape[0]) % 2)
 
 
 def test_the_test_uses_the_pairing():

@@ -1,10 +1,13 @@
 """What `analyse` promises, by simulation at a quick size. Chapter 14 has the full one."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
 
 from dcx.selection import analyse, compare
+from dcx.selection._permutation import _AucWithinBlocks
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -19,6 +22,11 @@ def noise(kind, rng, n=20, genes=30):
             y[patient],
             {"groups": patient},
         )
+    if kind == "pairs":
+        patient = np.arange(n) // 2
+        return X + 3 * X[2 * patient], np.arange(n) % 2, {"groups": patient}
+    if kind == "gaps":
+        return np.where(rng.random(X.shape) < 0.3, np.nan, X), y, {}
     if kind == "batches":
         batch = y ^ (np.arange(n) % 8 == 0)
         return X + 2 * batch[:, None] * rng.normal(size=genes), y, {"batches": batch}
@@ -39,11 +47,29 @@ def alarms(kind, studies, told):
     return found
 
 
-@pytest.mark.parametrize("kind", ["plain", "groups", "batches", "depth"])
+@pytest.mark.parametrize("kind", ["plain", "gaps", "pairs", "groups", "batches", "depth"])
 def test_noise_seldom_passes_for_a_signal_once_its_design_is_known(kind):
     assert alarms(kind, 60, told=True) <= stats.binom.ppf(0.99, 60, 0.05)
-    if kind != "plain":
+    if kind in ("groups", "batches", "depth"):
         assert alarms(kind, 20, told=False) > stats.binom.ppf(0.99, 20, 0.05)
+
+
+@pytest.mark.parametrize("design", ["plain", "pairs", "replicates", "batches"])
+def test_the_test_is_exact_because_true_labels_are_treated_as_a_shuffle_is(design):
+    """Relabel a study by a shuffle, folds and all: its statistic is then what that shuffle got."""
+    rng = np.random.default_rng(0)
+    y = np.arange(24) % 2
+    X = np.where(rng.random((24, 200)) < 0.1, np.nan, rng.normal(size=(24, 200)))
+    groups = {"pairs": np.arange(24) // 2, "replicates": np.arange(24) % 12}.get(design)
+    batches = np.arange(24) // 8 if design == "batches" else None
+    result = analyse(X, y, groups, batches, permutations=0, repeats=1)
+    statistic = _AucWithinBlocks(result.learner, result.study, rng)
+    shuffles = result.study.permutations(5, rng)
+    for shuffle, value in zip(shuffles, statistic(shuffles), strict=True):
+        relabelled = replace(result.study, y=result.study.y[shuffle])
+        other = _AucWithinBlocks(result.learner, relabelled, rng)
+        other._folds = statistic._folds[:, shuffle]
+        assert other(np.arange(24)[None]) == [value]
 
 
 def test_the_interval_covers_the_classifiers_true_error_and_a_third_of_it_would_not():

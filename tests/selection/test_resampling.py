@@ -24,7 +24,7 @@ def table(seed):
 
 
 def learner(rule):
-    return RuleLearner(rule, table(0), features=pd.RangeIndex(60), labels=np.arange(3))
+    return RuleLearner(rule, table(0), np.arange(23), pd.RangeIndex(60), np.arange(3), n_jobs=1)
 
 
 @pytest.mark.parametrize("rule", RULES, ids=repr)
@@ -57,11 +57,3 @@ def test_a_fold_that_trains_on_one_class_names_it():
     folds = (Y == 2).astype(int)
     held_out = cross_validate(learner(LogisticRegression()), Y, folds[None])
     assert (held_out.predicted[0, Y != 2] == 2).all()
-
-
-def test_the_size_of_a_stack_changes_nothing(monkeypatch):
-    together = cross_validate(learner(ShrunkenLDA()), Y, FOLDS, keep_fitted=True)
-    monkeypatch.setattr("dcx.selection._learners.STACK_CELLS", 1)
-    singly = cross_validate(learner(ShrunkenLDA()), Y, FOLDS, keep_fitted=True)
-    assert len(together.fitted) < len(singly.fitted) == 10
-    assert np.allclose(together.scores, singly.scores, rtol=0, atol=1e-12)

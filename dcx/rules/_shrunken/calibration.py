@@ -63,13 +63,13 @@ def calibrate(
 
 
 def _member_weights(held_out: Array, classes: Labellings, is_tested: Array) -> Array:
-    """Separation over variance, which turns a normal score into log odds."""
+    """In units of its own deviation, a member counts as the square of its separation."""
     scores = held_out - held_out.mean(axis=1, keepdims=True)  # only their differences count
     gaps = separation(scores @ classes.class_averages[0, is_tested].T)
     # For two classes, this is the pooled deviation of the difference between their scores.
     squares = (classes.residuals(scores) ** 2).mean(axis=1).sum(axis=1)
     deviations = np.maximum(2 * np.sqrt(squares / classes.in_train.sum()), NO_SEPARATION)
-    weights = np.maximum(gaps / deviations, LEAST_EFFECT) / deviations
+    weights = np.maximum(gaps / deviations, LEAST_EFFECT) ** 2 / deviations
     weights[~scores.any(axis=(1, 2))] = NO_SEPARATION  # silence has no variance, and no merit
     return weights / weights.sum()
 
