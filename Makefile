@@ -40,7 +40,7 @@ test-site: book
 	$(PYTEST_ON_ALL_CORES) tests/site
 
 bench: $(READY)
-	$(BIN)/python -m tests.benchmarks $(PARTS)
+	BASELINE=$(BASELINE) $(BIN)/python -m tests.benchmarks $(PARTS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,13 +1,14 @@
 """Speed and memory of dcx.selection.analyse, beside scikit-learn's permutation test.
 
-Each measurement has a fresh process and every core. The made-up studies hold a signal, so that no
-test stops early. scikit-learn is timed on one or two shuffles, with as many folds in each.
+Each measurement has a fresh process and every core. scikit-learn is timed on a few shuffles, with
+as many folds in each. BASELINE may name a git revision, whose analyse is timed on the main studies.
 """
 
-import time
+import os
+import subprocess
+import tempfile
 from math import ceil
 
-import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import VotingClassifier
 from sklearn.feature_selection import SelectKBest
@@ -15,33 +16,22 @@ from sklearn.model_selection import RepeatedStratifiedKFold, permutation_test_sc
 from sklearn.pipeline import make_pipeline
 
 from dcx.rules import ShrunkenLDA
-from dcx.selection import analyse
 from dcx.selection._permutation import TEST_SCORES
-from tests.benchmarks.compare import golub
 from tests.benchmarks.timing import in_new_process, print_table
+from tests.benchmarks.whole_analysis import timed
 
-__all__ = ["golub", "ours", "study", "theirs"]
-
-
-def study(n, genes):
-    y = np.arange(n) % 2
-    X = np.random.default_rng(0).normal(size=(n, genes))
-    X[:, :20] += 2 * y[:, None]
-    return X, y
-
-
-def timed(work):
-    start = time.perf_counter(), time.process_time()
-    work()
-    print(time.perf_counter() - start[0], time.process_time() - start[1])
-
-
-def ours(data, shuffles):
-    def work():
-        result = analyse(*data, permutations=shuffles)
-        assert len(result.null) == shuffles and result.verdict
-
-    timed(work)
+STUDIES = {
+    "Golub": "golub()",
+    "40 × 1,000": "study(40, 1000)",
+    "60 × 3,000": "study(60, 3000)",
+    "60 × 3,000, a tenth missing": "study(60, 3000, gaps=0.1)",
+    "600 × 3,000": "study(600, 3000)",
+    "200 × 20,000": "study(200, 20_000)",
+    "200 × 20,000, a tenth missing": "study(200, 20_000, gaps=0.1)",
+    "40 × 450,000": "study(40, 450_000)",
+}
+MAIN_STUDIES = ["Golub", "200 × 20,000", "40 × 450,000"]
+WARM_UP = "ours(study(40, 1000, gaps=0.1), 19)"  # compiles, which is paid for only once
 
 
 def theirs(data, shuffles, sizes):
@@ -54,32 +44,64 @@ def theirs(data, shuffles, sizes):
     timed(lambda: permutation_test_score(rule, *data, **options))
 
 
-def measure(call):
-    return in_new_process(f"from tests.benchmarks.analyse import *; {call}")
+def measure(call, first=""):
+    return in_new_process(f"{first}\nfrom tests.benchmarks.whole_analysis import *\n{call}")
 
 
-def main(largest_shuffles=999):
-    rows, per_shuffle = [], {}
-    for name, data, shuffles in [
-        ("Golub", "golub()", 999),
-        ("40 × 1,000", "study(40, 1000)", 199),
-        ("40 × 5,000", "study(40, 5000)", 199),
-        ("40 × 20,000", "study(40, 20_000)", 199),
-        ("200 × 20,000", "study(200, 20_000)", largest_shuffles),
-    ]:
-        seconds, cpu, peak = measure(f"ours({data}, {shuffles})")
-        per_shuffle[data] = seconds / (shuffles + 1)  # the true labels are scored too
-        rows.append((name, str(shuffles), f"{seconds:.1f}", f"{cpu:.1f}", f"{peak:.0f}"))
-    print_table(("analyse on", "Shuffles", "Seconds", "CPU seconds", "Peak MB"), rows)
+def whole_calls():
+    rows, seconds = [], {}
+    for name, data in STUDIES.items():
+        seconds[name], cpu, peak = measure(f"ours({data})")
+        rows.append((name, f"{seconds[name]:.1f}", f"{cpu:.1f}", f"{peak:,.0f}"))
+    print_table(("analyse on", "Seconds", "CPU seconds", "Peak MB"), rows)
+    return seconds
 
+
+def beside_scikit_learn(seconds):
     rows = []
-    for name, data, shuffles, sizes in [
-        ("40 × 1,000: 10, 50, 300 and all genes", "study(40, 1000)", 1, [10, 50, 300, 1000]),
-        ("Golub: 10, 50 and 300 genes only", "golub()", 2, [10, 50, 300]),
-        ("Golub: `ShrunkenLDA`, refitted", "golub()", 9, []),
+    for name, rule, shuffles, sizes in [
+        ("40 × 1,000", "10, 50, 300 and all genes", 1, [10, 50, 300, 1000]),
+        ("Golub", "10, 50 and 300 genes only", 2, [10, 50, 300]),
+        ("Golub", "`ShrunkenLDA`, refitted", 9, []),
     ]:
-        each = measure(f"theirs({data}, {shuffles}, {sizes})")[0] / (shuffles + 1)
-        times = f"{1e3 * per_shuffle[data]:.0f} / {1e3 * each:,.0f}"
-        rows.append((name, str(shuffles), times, f"{each / per_shuffle[data]:.0f}"))
-    print()
+        call = f"theirs({STUDIES[name]}, {shuffles}, {sizes})"
+        total, _, _ = measure(call, first="from tests.benchmarks.analyse import theirs")
+        their_each = total / (shuffles + 1)  # the true labels are scored too
+        our_each = seconds[name] / 1000
+        times = f"{1e3 * our_each:.1f} / {1e3 * their_each:,.0f}"
+        rows.append((f"{name}: {rule}", str(shuffles), times, f"{their_each / our_each:,.0f}"))
     print_table(("scikit-learn on", "Its shuffles", "ms per shuffle", "Times faster"), rows)
+
+
+def own_rule():
+    rows = []
+    for n_jobs in (1, -1):
+        call = f"ours(golub(), 199, rule=LogisticRegression(), n_jobs={n_jobs})"
+        seconds, _, peak = measure(call, "from sklearn.linear_model import LogisticRegression")
+        rows.append((str(n_jobs), f"{seconds:.1f}", f"{peak:,.0f}"))
+    print_table(("Logistic regression on Golub, n_jobs", "Seconds", "Peak MB"), rows)
+
+
+def beside_revision(revision, seconds):
+    archive = subprocess.run(["git", "archive", revision, "dcx"], check=True, capture_output=True)
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+        first = f"import sys; sys.path.insert(0, {folder!r})"
+        measure(WARM_UP, first)
+        for name in MAIN_STUDIES:
+            old, _, peak = measure(f"ours({STUDIES[name]})", first)
+            rows.append((name, f"{old:.1f}", f"{peak:,.0f}", f"{old / seconds[name]:.1f}"))
+    print_table((f"{revision} on", "Seconds", "Peak MB", "We are faster by"), rows)
+
+
+def main():
+    measure(WARM_UP)
+    seconds = whole_calls()
+    print()
+    beside_scikit_learn(seconds)
+    print()
+    own_rule()
+    if revision := os.environ.get("BASELINE"):
+        print()
+        beside_revision(revision, seconds)

@@ -30,10 +30,11 @@ class ShrunkenLDA(ClassifierMixin, BaseEstimator):
     :math:`s_c(x) = (x - m)^\top \Sigma^{-1} (m_c - m)`, where :math:`m` is the grand mean.
 
     Five inner folds then give held-out scores, which settle three things. Each size is weighted by
-    the square of the gap that it puts between the classes, in units of its deviation. Class :math:`c` keeps a share
-    :math:`\rho_c` of its lead when held out, so :math:`\rho_c\, s_c(m_c) / 2` is taken from its
-    score: that makes the threshold right for unequal classes. And one slope turns scores into log
-    odds, to which :math:`\log \pi_c` is added.
+    the square of the gap that it puts between the classes, in units of its deviation. Class
+    :math:`c` keeps a share :math:`\rho_c` of its lead when held out, so
+    :math:`\rho_c\, s_c(m_c) / 2` is taken from its score: that makes the threshold right for
+    unequal classes. And one slope turns scores into log odds, to which the log priors are added.
+    Leave the selection of features to the rule: its folds cannot see a choice made before it.
 
     A class of one sample, or of one group, cannot be held out. Its lead is taken to be at most
     three deviations of the other samples' held-out scores. If fewer than two classes can be held
