@@ -4,6 +4,7 @@ import os
 import threading
 
 import pytest
+from joblib import parallel_config
 
 from dcx._engine.workers import Workers
 
@@ -46,3 +47,17 @@ def test_work_stops_once_it_is_not_wanted(n_jobs):
 def test_a_workers_error_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         list(Workers(2, threads=False).map(lambda item: 1 / item, [2, 1, 0], "items"))
+
+
+@pytest.mark.usefixtures("all_work_is_slow")
+def test_work_that_cannot_be_pickled_is_done_here():
+    lock = threading.Lock()
+    results = Workers(2, threads=False).map(lambda item: lock and where(item), range(9), "items")
+    assert list(results) == list(map(where, range(9)))
+
+
+@pytest.mark.usefixtures("all_work_is_slow")
+@pytest.mark.parametrize("threads", [True, False])
+def test_it_works_whatever_backend_the_user_has_set(threads):
+    with parallel_config(backend="multiprocessing"):
+        assert list(Workers(2, threads=threads).map(abs, range(9), "items")) == list(range(9))

@@ -1,14 +1,17 @@
 """Sharing slow work among the cores. Quick work stays here, since workers take time to start."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
+from numbers import Integral
+from pickle import PicklingError
 from time import perf_counter
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from joblib import effective_n_jobs
+from joblib.parallel import get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
@@ -51,23 +54,43 @@ class Workers:
         self, work: Callable[[Item], Result], items: Sequence[Item], wanted: Callable[[], bool]
     ) -> Iterator[Result]:
         worth_sharing = WORTH_THREADS if self.threads else WORTH_PROCESSES
-        can_share = effective_n_jobs(self.n_jobs) > 1
+        can_share = effective_n_jobs(self.n_jobs) > 1 and (self.threads or _backend_streams())
         # On small matrices, the threads of the linear algebra would only get in our threads' way.
         with _libraries().limit(limits=1, user_api="blas") if self.threads else nullcontext():
             start = perf_counter()
-            for done, item in enumerate(takewhile(lambda _: wanted(), items), start=1):
-                yield work(item)
+            done = 0
+            while done < len(items) and wanted():
+                yield work(items[done])
+                done += 1
                 still_to_do = (perf_counter() - start) * (len(items) / done - 1)
                 if can_share and still_to_do > worth_sharing:
-                    yield from self._shared(work, takewhile(lambda _: wanted(), items[done:]))
-                    return
+                    can_share = False
+                    with suppress(PicklingError):  # what cannot be sent away is done here
+                        for result in self._shared(
+                            work, takewhile(lambda _: wanted(), items[done:])
+                        ):
+                            yield result
+                            done += 1
 
     def _shared(self, work: Callable[[Item], Result], items: Iterator[Item]) -> Iterator[Result]:
-        prefer = "threads" if self.threads else "processes"
-        parallel = Parallel(n_jobs=self.n_jobs, prefer=prefer, mmap_mode="c", return_as="generator")
+        require = "sharedmem" if self.threads else None
+        parallel = Parallel(self.n_jobs, require=require, mmap_mode="c", return_as="generator")
         # An interrupt must stop the workers too.
         with closing(parallel(delayed(work)(item) for item in items)) as results:
             yield from results
+
+
+def check_n_jobs(n_jobs: Any) -> None:
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(
+            f"n_jobs must be a number of workers, or -1 for every core, not {n_jobs!r}."
+        )
+
+
+def _backend_streams() -> bool:
+    """Whether the backend that the user has set for joblib can give results as they come."""
+    backend, _ = get_active_backend()
+    return bool(backend.supports_return_generator)
 
 
 @cache

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from dcx._engine.checks import Seed, check_count
 from dcx._engine.rule import check_rule
+from dcx._engine.workers import check_n_jobs
 from dcx.rules import ShrunkenLDA
 from dcx.selection._cautions import can_be_tested, find_cautions
 from dcx.selection._design import Study, make_study
 from dcx.selection._findings import Findings
-from dcx.selection._learners import RuleLearner, fitted_copy
+from dcx.selection._learners import RuleLearner, fitted_copy, seeded
 from dcx.selection._limits import check_size_to_analyse
 from dcx.selection._permutation import PermutationTest, permutation_test
 from dcx.selection._preparation import Preparation, transformed
@@ -100,7 +100,7 @@ def analyse(
     permutations : int
         The most shuffles to run; 0 skips the test. It stops once p cannot come to 0.05 or less.
     random_state : int, Generator or None
-        Seeds the folds and the shuffles.
+        Seeds the folds and the shuffles, and within them a rule that has no seed of its own.
     repeats : int
         Of the five folds, for the estimate.
     background : float
@@ -125,6 +125,7 @@ def analyse(
     """
     check_count("permutations", permutations, least=0)
     check_count("repeats", repeats)
+    check_n_jobs(n_jobs)
     check_transform(transform, background)
     rule = ShrunkenLDA() if rule is None else rule
     check_rule(rule)
@@ -142,7 +143,7 @@ def analyse(
     halves = stratified_folds(study, 2, HALVINGS, rng)
     folds = stratified_folds(study, FOLDS, repeats, rng)
     learner = RuleLearner(
-        clone(rule),
+        seeded(rule, rng),
         values,
         groups=study.groups,
         features=study.features,

@@ -34,9 +34,27 @@ def fitted_copy(rule: Any, X: Any, y: Array, groups: Array) -> Any:
             for part in shrunken:
                 if has_fit_parameter(part, "groups"):  # a subclass may fit in some other way
                     part.set_fit_request(groups=True)
-            if get_routing_for_object(rule).consumes("fit", ["groups"]):
+            if _takes_groups(rule):
                 return rule.fit(X, y, groups=groups)
     return rule.fit(X, y)
+
+
+def _takes_groups(rule: Any) -> bool:
+    try:
+        return bool(get_routing_for_object(rule).consumes("fit", ["groups"]))
+    except NotImplementedError:  # some of scikit-learn's ensembles cannot pass anything on
+        return False
+
+
+def seeded(rule: Any, rng: np.random.Generator) -> Any:
+    """A copy of the rule with a seed wherever it lacks one, so that any worker trains it alike."""
+    rule = clone(rule)
+    unseeded = [
+        name
+        for name, value in rule.get_params(deep=True).items()
+        if name.split("__")[-1] == "random_state" and value is None
+    ]
+    return rule.set_params(**{name: int(rng.integers(2**31)) for name in unseeded})
 
 
 @dataclass(frozen=True, eq=False)

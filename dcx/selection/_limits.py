@@ -33,7 +33,7 @@ def _check_size(X: Any, function: str, most_samples: int, cure: str) -> None:
     if samples > most_samples:
         raise ValueError(
             f"X has {samples:,} rows, and {function} takes at most {most_samples:,} samples. "
-            f"{cure} If the samples are in the columns, pass X.T."
+            f"{cure} Check too that the rows are the samples, and not the features."
         )
     if samples * features > MOST_CELLS:
         raise ValueError(

@@ -56,13 +56,13 @@ def permutation_test(
     as_good = 0
     results = learner.workers.map(
         statistic,
-        [unshuffled[None], *batches],
+        [unshuffled[None], *batches],  # the true labels go first
         "shuffles",
         sizes=[0, *map(len, batches)],
         wanted=lambda: as_good < decisive,
     )
     (observed,) = next(results)
-    for value in chain.from_iterable(results):
+    for value in chain.from_iterable(results):  # to the end: workers may be past the stop
         if as_good < decisive:
             null.append(value)
             as_good += value >= observed

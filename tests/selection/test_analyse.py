@@ -8,6 +8,7 @@ from scipy import stats
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import AdaBoostClassifier, ExtraTreesClassifier, VotingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.model_selection import (
@@ -179,6 +180,11 @@ def test_a_subclass_that_takes_no_groups_is_given_none():
     assert quick(*study(shift=4), np.arange(24) % 12, rule=Plain()).error == 0
 
 
+def test_a_rule_with_a_part_that_cannot_pass_groups_on_is_still_trained():
+    vote = VotingClassifier([("ours", ShrunkenLDA()), ("boosted", AdaBoostClassifier())])
+    assert quick(*study(features=8, shift=9), np.arange(24) % 12, rule=vote, repeats=1).error == 0
+
+
 def test_spectra_need_no_setting():
     oils = load("indahl")
     errors = [
@@ -188,7 +194,7 @@ def test_spectra_need_no_setting():
     assert errors[0] < errors[1] + 0.03 < 0.05
 
 
-@pytest.mark.parametrize("rule", [None, LogisticRegression()], ids=["threads", "processes"])
+@pytest.mark.parametrize("rule", [None, ExtraTreesClassifier(1)], ids=["threads", "processes"])
 @pytest.mark.parametrize("shift", [0, 1.5])
 def test_workers_change_no_result(rule, shift, monkeypatch):
     X, y = study(features=30, shift=shift)
@@ -225,7 +231,11 @@ def test_every_slow_stage_shows_its_progress(monkeypatch, capsys):
 @pytest.mark.parametrize(
     ("function", "shape", "words"),
     [
-        (analyse, (1001, 5), "1,001 rows.*at most 1,000 samples.*cross_val_score.*X.T"),
+        (
+            analyse,
+            (1001, 5),
+            "1,001 rows.*at most 1,000 samples.*cross_val_score.*rows are the samples",
+        ),
         (compare, (401, 5), "401 rows.*at most 400 samples.*Use dcx.selection.analyse"),
         (analyse, (200, 10**6), "at most 100,000,000. Keep the 500,000 features"),
         (compare, (200, 10**6), "at most 100,000,000"),
@@ -419,6 +429,8 @@ def test_a_test_confined_to_one_group_has_nothing_to_train_on_and_finds_nothing(
         ({"X": study()[0].drop("s3").reindex(study()[0].index)}, "Nothing was measured in s3"),
         ({"rule": LinearRegression()}, "not a classifier"),
         ({"permutations": -1}, "permutations must be"),
+        ({"n_jobs": 0}, "n_jobs must be"),
+        ({"n_jobs": "2"}, "n_jobs must be"),
         ({"repeats": 0}, "repeats must be"),
     ],
 )

@@ -15,6 +15,7 @@ from dcx.rules._shrunken.members import NO_SEPARATION, separation
 LEAST_EFFECT = 0.01  # in deviations, so that members which all fail are still averaged
 # The log odds that one deviation of the scores may be worth. All are equally likely beforehand.
 SLOPES = np.geomspace(0.002, 20, 120)
+SAMPLES_AT_ONCE = 500  # each has a term for every slope and class
 EVIDENCE = 0.5  # of a held-out score: they share training sets, and have chosen the weights
 UNTESTED_LEAD = 3  # deviations, for a class that cannot be held out
 UNTESTED_SLOPE = 2 * np.log(2)  # odds of about two to one at a class's own mean
@@ -70,7 +71,8 @@ def _member_weights(held_out: Array, classes: Labellings, is_tested: Array) -> A
     squares = (classes.residuals(scores) ** 2).mean(axis=1).sum(axis=1)
     deviations = np.maximum(2 * np.sqrt(squares / classes.in_train.sum()), NO_SEPARATION)
     weights = np.maximum(gaps / deviations, LEAST_EFFECT) ** 2 / deviations
-    weights[~scores.any(axis=(1, 2))] = NO_SEPARATION  # silence has no variance, and no merit
+    # A member that scores 0 everywhere has no deviation, which must not pass for precision.
+    weights[~scores.any(axis=(1, 2))] = NO_SEPARATION
     return weights / weights.sum()
 
 
@@ -100,11 +102,14 @@ def _slope(scores: Array, classes: Labellings, class_sizes: Array) -> float:
 
     doubt = (0.5 / (class_sizes + 1)) @ in_class
     targets = np.where(in_class, 1 - doubt, doubt / (len(in_class) - 1))
-    totals = np.exp(SLOPES[:, None, None] * scores).sum(axis=1)
-    fits = np.outer(SLOPES, (targets * scores).sum(axis=0)) - np.log(totals)  # (slopes, samples)
+    wanted = (targets * scores).sum(axis=0)
 
     per_class = 1 / np.mean(1 / class_sizes[in_class.any(axis=1)])  # the rare classes set this
-    sample_weights = per_class * classes.class_averages[0].sum(axis=0)[tested]
-    log_likelihood = EVIDENCE * fits @ sample_weights
+    sample_weights = EVIDENCE * per_class * classes.class_averages[0].sum(axis=0)[tested]
+    log_likelihood = SLOPES * (wanted @ sample_weights)
+    for start in range(0, len(wanted), SAMPLES_AT_ONCE):
+        some = slice(start, start + SAMPLES_AT_ONCE)
+        totals = np.exp(SLOPES[:, None, None] * scores[:, some]).sum(axis=1)
+        log_likelihood -= np.log(totals) @ sample_weights[some]
     posterior = np.exp(log_likelihood - log_likelihood.max())
     return float(posterior @ SLOPES / posterior.sum() / deviation)

@@ -58,7 +58,7 @@ class Labellings:
 
     @cached_property
     def training_rows(self) -> Array:
-        """In shape (sets, the largest set's size). A smaller set's end in held-out rows."""
+        """In shape (sets, the largest set's size). Held-out rows fill out the smaller sets."""
         held_out = self.y == HELD_OUT
         most = max((~held_out).sum(axis=1).max(), 1)
         return packed(held_out.argsort(kind="stable")[:, :most], np.int64)
@@ -104,7 +104,7 @@ def ranked_columns(table: Table, y: Array, most: int) -> Array:
 
 @compiled(error_model="numpy", nogil=True)
 def _places(parts: Array, variance: Array) -> Array:
-    """Keys that sort the best features first, from `parts` (sets, contrasts, features).
+    """Minus the merits, so that the best sort first, from `parts` (sets, contrasts, features).
 
     Of equal features the earlier must win, whatever rounding says, even if their merit is 0.
     """

@@ -56,9 +56,10 @@ def fit_members(table: Table, labellings: Labellings, sizes: Sequence[int | None
     """Train on the best features for each of `sizes`, where None is all. Some feature must vary."""
     features, n = table.values.shape
     distinct = sorted({min(size or features, features) for size in sizes})
-    # All the features need not be fetched, unless they are few.
-    fetched = max(size if size < features or size <= n else POOLED for size in [POOLED, *distinct])
-    leaders = labellings.best_features(table, fetched)
+    # The member with all the features can do with the table's inner products and the best few.
+    uses_gram = distinct[-1] == features and features > n
+    selecting = distinct[:-1] if uses_gram else distinct
+    leaders = labellings.best_features(table, max([POOLED, *selecting]))
     columns = table.fetch(leaders)  # (sets, leaders, samples)
     emphasis = _rescale_best(columns, labellings.in_class, labellings.in_train)
 
@@ -66,6 +67,7 @@ def fit_members(table: Table, labellings: Labellings, sizes: Sequence[int | None
     for size in distinct:
         own = columns[:, :size]
         if size > leaders.shape[1]:
+            # The table's inner products hold the best ones already, but without their emphasis.
             excess = own[:, :POOLED] * np.sqrt(1 - 1 / emphasis)[..., None]
             fits.append(_solve_for_samples(table.gram + excess.mT @ excess, size, labellings))
         elif size > n:

@@ -103,7 +103,10 @@ def _in_users_units(table: Table, directions: Array, offsets: Array) -> tuple[Ar
 
 
 def _own_folds_scores(members: Members, folds: Array) -> Array:
-    """Each sample's scores (runs, members, classes, samples), from the set that held it out."""
+    """Each sample's scores (runs, members, classes, samples), from the set that held it out.
+
+    One that was never held out gets the last set's, which mean nothing.
+    """
     by_fold = members.scores.reshape(len(folds), -1, *members.scores.shape[1:])
     return np.take_along_axis(by_fold, folds[:, None, None, None], axis=1)[:, 0]
 

@@ -14,13 +14,14 @@ from scipy.stats import binomtest
 from dcx._engine.checks import Array, Seed, check_count
 from dcx._engine.rule import check_rule, is_batched
 from dcx._engine.words import Message, Option, listed
-from dcx._engine.workers import Workers
+from dcx._engine.workers import Workers, check_n_jobs
 from dcx.rules import KNN, LDA, LinearSVM
 from dcx.selection._cautions import find_leaks
 from dcx.selection._compare.learner import ScreenedLearner
 from dcx.selection._compare.result import Comparison
 from dcx.selection._compare.screening import Screening
 from dcx.selection._design import LEVEL, Study, make_study
+from dcx.selection._learners import seeded
 from dcx.selection._limits import check_size_to_compare
 from dcx.selection._metrics import leave_one_out_interval
 from dcx.selection._report.shuffles import where_shuffled
@@ -74,7 +75,7 @@ def compare(
         selected columns in X's order, with X's names; to pick its own, it needs `n_features` to
         be all of them.
     random_state : int, Generator or None
-        Seeds the shuffles.
+        Seeds the shuffles, and a rule that has no seed of its own.
     n_jobs : int
         Workers for slow work, as in joblib; -1 uses every core. They change no result.
 
@@ -95,19 +96,22 @@ def compare(
     """
     check_count("n_features", n_features)
     check_count("permutations", permutations, least=0)
+    check_n_jobs(n_jobs)
     contenders = _contenders(rules)
     check_size_to_compare(X)
     study = make_study(X, y, groups, merge=partial(_two_classes, positive=positive))
     cautions = tuple(find_leaks(study))
     warn_of(cautions)
 
+    rng = np.random.default_rng(random_state)
+    shuffles = _shuffled_labels(study, permutations, rng)
+    contenders = {name: seeded(rule, rng) for name, rule in contenders.items()}
     k = int(min(n_features, len(study.features)))
     contest = Contest(contenders, study, Screening(study.X, study.groups), k)
     chosen = contest.screening.select(study.y[None], k)
     workers = Workers(n_jobs, threads=False)
     wrong = contest.held_out_mistakes(study.y[None], chosen, workers)[0]
     wrong_when_seen = contest.resubstitution_mistakes(chosen)
-    shuffles = _shuffled_labels(study, permutations, np.random.default_rng(random_state))
     null, null_stability = contest.on_shuffles(shuffles, workers)
 
     unshuffled = (shuffles == study.y).all(axis=1).sum()

@@ -48,7 +48,7 @@ def _on_samples(findings: Findings) -> str:
 def _on_rule(findings: Findings) -> str:
     if findings.learner.has_default_rule:
         return f"The classifier was {DEFAULT_RULE}."
-    on_one_line = " ".join(repr(findings.learner.rule).split())
+    on_one_line = " ".join(repr(findings.classifier[-1]).split())
     return f"The classifier was {on_one_line}."
 
 
