@@ -28,8 +28,9 @@ def test_quick_work_stays_here(monkeypatch):
 @pytest.mark.usefixtures("all_work_is_slow")
 @pytest.mark.parametrize("threads", [True, False])
 def test_slow_work_is_shared_and_keeps_its_order(threads):
-    first, *rest = Workers(2, threads=threads).map(where, range(9), "items")
-    assert first == where(0) and [item for item, _, _ in rest] == list(range(1, 9))
+    first, second, *rest = Workers(2, threads=threads).map(where, range(9), "items")
+    assert (first, second) == (where(0), where(1))
+    assert [item for item, _, _ in rest] == list(range(2, 9))
     assert all(result != where(result[0]) for result in rest)
     assert all((process == os.getpid()) == threads for _, process, _ in rest)
 
@@ -46,7 +47,7 @@ def test_work_stops_once_it_is_not_wanted(n_jobs):
 @pytest.mark.usefixtures("all_work_is_slow")
 def test_a_workers_error_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
-        list(Workers(2, threads=False).map(lambda item: 1 / item, [2, 1, 0], "items"))
+        list(Workers(2, threads=False).map(lambda item: 1 / item, [3, 2, 1, 0], "items"))
 
 
 @pytest.mark.usefixtures("all_work_is_slow")

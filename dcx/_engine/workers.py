@@ -45,7 +45,9 @@ class Workers:
         Once no more are `wanted`, only those that are already under way follow.
         """
         sizes = sizes or [1] * len(items)
-        with progress_bar(sum(sizes), unit) as progress:
+        # On small matrices, the threads of the linear algebra would only get in our threads' way.
+        limit = _libraries().limit(limits=1, user_api="blas") if self.threads else nullcontext()
+        with limit, progress_bar(sum(sizes), unit) as progress:
             for place, result in enumerate(self._results(work, items, wanted)):
                 progress.update(sizes[place])
                 yield result
@@ -55,22 +57,20 @@ class Workers:
     ) -> Iterator[Result]:
         worth_sharing = WORTH_THREADS if self.threads else WORTH_PROCESSES
         can_share = effective_n_jobs(self.n_jobs) > 1 and (self.threads or _backend_streams())
-        # On small matrices, the threads of the linear algebra would only get in our threads' way.
-        with _libraries().limit(limits=1, user_api="blas") if self.threads else nullcontext():
+        done = 0
+        while done < len(items) and wanted():
             start = perf_counter()
-            done = 0
-            while done < len(items) and wanted():
-                yield work(items[done])
-                done += 1
-                still_to_do = (perf_counter() - start) * (len(items) / done - 1)
-                if can_share and still_to_do > worth_sharing:
-                    can_share = False
-                    with suppress(PicklingError):  # what cannot be sent away is done here
-                        for result in self._shared(
-                            work, takewhile(lambda _: wanted(), items[done:])
-                        ):
-                            yield result
-                            done += 1
+            yield work(items[done])
+            done += 1
+            still_to_do = (perf_counter() - start) * (len(items) - done)
+            # The first item is no guide to the rest, since it may have had to load or compile.
+            if can_share and done > 1 and still_to_do > worth_sharing:
+                can_share = False
+                rest = takewhile(lambda _: wanted(), items[done:])
+                with suppress(PicklingError):  # what cannot be sent away is done here
+                    for result in self._shared(work, rest):
+                        yield result
+                        done += 1
 
     def _shared(self, work: Callable[[Item], Result], items: Iterator[Item]) -> Iterator[Result]:
         require = "sharedmem" if self.threads else None

@@ -54,7 +54,9 @@ def seeded(rule: Any, rng: np.random.Generator) -> Any:
         for name, value in rule.get_params(deep=True).items()
         if name.split("__")[-1] == "random_state" and value is None
     ]
-    return rule.set_params(**{name: int(rng.integers(2**31)) for name in unseeded})
+    for name in unseeded:
+        rule.set_params(**{name: int(rng.integers(2**31))})
+    return rule
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,7 +30,8 @@ STUDIES = {
     "200 × 20,000, a tenth missing": "study(200, 20_000, gaps=0.1)",
     "40 × 450,000": "study(40, 450_000)",
 }
-MAIN_STUDIES = ["Golub", "200 × 20,000", "40 × 450,000"]
+# The shuffles that a revision is given. Where they are too few, its time is extrapolated.
+MAIN_STUDIES = {"Golub": 999, "200 × 20,000": 999, "40 × 450,000": 49}
 WARM_UP = "ours(study(40, 1000, gaps=0.1), 19)"  # compiles, which is paid for only once
 
 
@@ -76,7 +77,7 @@ def beside_scikit_learn(seconds):
 def own_rule():
     rows = []
     for n_jobs in (1, -1):
-        call = f"ours(golub(), 199, rule=LogisticRegression(), n_jobs={n_jobs})"
+        call = f"ours(golub(), 39, rule=LogisticRegression(), n_jobs={n_jobs})"
         seconds, _, peak = measure(call, "from sklearn.linear_model import LogisticRegression")
         rows.append((str(n_jobs), f"{seconds:.1f}", f"{peak:,.0f}"))
     print_table(("Logistic regression on Golub, n_jobs", "Seconds", "Peak MB"), rows)
@@ -89,10 +90,15 @@ def beside_revision(revision, seconds):
         subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
         first = f"import sys; sys.path.insert(0, {folder!r})"
         measure(WARM_UP, first)
-        for name in MAIN_STUDIES:
-            old, _, peak = measure(f"ours({STUDIES[name]})", first)
-            rows.append((name, f"{old:.1f}", f"{peak:,.0f}", f"{old / seconds[name]:.1f}"))
-    print_table((f"{revision} on", "Seconds", "Peak MB", "We are faster by"), rows)
+        for name, shuffles in MAIN_STUDIES.items():
+            old, _, peak = measure(f"ours({STUDIES[name]}, {shuffles})", first)
+            if shuffles < 999:
+                without, _, _ = measure(f"ours({STUDIES[name]}, 0)", first)
+                old = without + (old - without) * 1000 / (shuffles + 1)
+            ratio = f"{old / seconds[name]:.1f}"
+            rows.append((name, str(shuffles), f"{old:.1f}", f"{peak:,.0f}", ratio))
+    header = f"{revision} on", "Shuffles run", "Seconds for 999", "Peak MB", "We are faster by"
+    print_table(header, rows)
 
 
 def main():

@@ -20,11 +20,11 @@ from tests.benchmarks.timing import best_of, in_new_process, print_table
 
 def with_3nn(X, y, permutations):
     """The baseline, LDA and 1NN cannot be left out, so they are in the time too."""
-    compare(X, y, permutations=permutations, rules={"3NN": KNN(3)})
+    compare(X, y, permutations=permutations, rules={"3NN": KNN(3)}, n_jobs=1)
 
 
 def with_defaults(X, y, permutations):
-    compare(X, y, permutations=permutations)
+    compare(X, y, permutations=permutations, n_jobs=1)
 
 
 def scikit_learn_3nn(X, y, permutations):
