@@ -77,7 +77,7 @@ def beside_scikit_learn(seconds):
 def own_rule():
     rows = []
     for n_jobs in (1, -1):
-        call = f"ours(golub(), 39, rule=LogisticRegression(), n_jobs={n_jobs})"
+        call = f"ours(golub(), 199, rule=LogisticRegression(), n_jobs={n_jobs})"
         seconds, _, peak = measure(call, "from sklearn.linear_model import LogisticRegression")
         rows.append((str(n_jobs), f"{seconds:.1f}", f"{peak:,.0f}"))
     print_table(("Logistic regression on Golub, n_jobs", "Seconds", "Peak MB"), rows)

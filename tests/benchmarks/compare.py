@@ -12,10 +12,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from dcx.datasets import load
 from dcx.rules import KNN
 from dcx.selection import compare
 from tests.benchmarks.timing import best_of, in_new_process, print_table
+
+IMPORTS = (
+    "from tests.benchmarks.compare import *; from tests.benchmarks.whole_analysis import golub"
+)
 
 
 def with_3nn(X, y, permutations):
@@ -36,11 +39,6 @@ def noise(n, genes):
     return np.random.default_rng(0).normal(size=(n, genes)), np.arange(n) % 3 == 0
 
 
-def golub():
-    data = load("golub")
-    return data.X.to_numpy(), data.y.to_numpy()
-
-
 def print_seconds(method, data, permutations):
     with threadpool_limits(1):
         method(*noise(12, 20), 1)
@@ -50,7 +48,7 @@ def print_seconds(method, data, permutations):
 def row(name, method, data, permutations, baseline_permutations):
     def measure(method, shuffles):
         call = f"print_seconds({method.__name__}, {data}, {shuffles})"
-        seconds, peak = in_new_process(f"from tests.benchmarks.compare import *; {call}")
+        seconds, peak = in_new_process(f"{IMPORTS}; {call}")
         return seconds, 1e3 * seconds / (shuffles + 1), peak  # the true labels are scored too
 
     seconds, our_ms, our_peak = measure(method, permutations)

@@ -13,7 +13,7 @@ from dcx.selection import analyse
 
 def golub():
     data = load("golub")
-    return data.X, data.y
+    return data.X.to_numpy(), data.y.to_numpy()
 
 
 def study(n, genes, gaps=0):
