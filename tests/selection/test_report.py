@@ -14,7 +14,7 @@ from dcx.selection import compare
 from dcx.selection._metrics import leave_one_out_interval
 
 Y = np.arange(24) < 10
-RULES = {"linear SVM": LinearSVM(), "LDA": LDA(), "3NN": KNN(3), "1NN": KNN(1)}
+RULES = {"linear SVM": LinearSVM(C=1), "LDA": LDA(), "3NN": KNN(3), "1NN": KNN(1)}
 
 
 def shifted(shift):
