@@ -2,6 +2,7 @@
 
 from dcx.datasets._bundled import load
 from dcx.datasets._dataset import Dataset
+from dcx.datasets._notes import Caution, Routine
 from dcx.datasets._read import read
 
-__all__ = ["Dataset", "load", "read"]
+__all__ = ["Caution", "Dataset", "Routine", "load", "read"]

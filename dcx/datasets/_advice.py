@@ -21,8 +21,8 @@ def on_features(X: pd.DataFrame, y: pd.Series | None) -> list[Message]:
         notes.append(Message(finding, "unless measured, name it in ", Option("ignore"), "."))
     doubtful = excerpt(X.columns[named_like(ID_OR_TOTAL, X.columns.to_numpy())])
     if doubtful:
-        finding = f"Kept as features: {doubtful}. "
-        notes.append(Message(finding, "Name any id or total among them in ", Option("ignore"), "."))
+        finding = f"Some features are named like an id or a total: {doubtful}. "
+        notes.append(Message(finding, "If one is, name it in ", Option("ignore"), "."))
     return notes
 
 
@@ -30,8 +30,8 @@ def on_related_samples(ids: pd.Index, reading: Reading) -> list[Message]:
     """Point out an id that repeats, or else a person who gave two samples."""
     if ids.has_duplicates:
         repeated = ids[ids.duplicated()].unique()
-        finding = f"Some ids repeat ({excerpt(repeated)}): "
-        return [Message(finding, "if those samples are related, pass ", Option("groups"), ".")]
+        finding = f"Some ids repeat ({excerpt(repeated)}): the analysis holds out the samples of "
+        return [Message(finding, "one id together, unless ", Option("groups"), " says otherwise.")]
     labels = reading.found["labels"].values if "labels" in reading.found else None
     notes = []
     for source, people in _people(reading.layout).items():

@@ -8,11 +8,12 @@ import pandas as pd
 
 from dcx._engine.words import Message, Option
 from dcx.datasets._advice import on_features, on_related_samples
+from dcx.datasets._censoring import capped, marked_features, on_capped, on_undetected
 from dcx.datasets._classes import tidy
 from dcx.datasets._dataset import Dataset
 from dcx.datasets._header import lacks_header, no_header
 from dcx.datasets._layout import Layout
-from dcx.datasets._notes import LONGEST_QUOTE, Caution, excerpt
+from dcx.datasets._notes import LONGEST_QUOTE, Caution, Routine, excerpt
 from dcx.datasets._orientation import Reading
 
 SINGULAR = {"labels": "label", "groups": "group", "batches": "batch"}
@@ -21,7 +22,7 @@ SINGULAR = {"labels": "label", "groups": "group", "batches": "batch"}
 def assemble(reading: Reading, *, missing: set[str], keep_case: bool | None) -> Dataset:
     layout = reading.layout
     X = _measurements(layout)
-    notes = [f"Samples are in {layout.samples_in}.", *layout.notes]
+    notes = [Routine(f"Samples are in {layout.samples_in}."), *layout.notes]
 
     design = {}  # the labels, groups and batches
     for role, found in reading.found.items():
@@ -29,6 +30,7 @@ def assemble(reading: Reading, *, missing: set[str], keep_case: bool | None) -> 
         design[role] = pd.Series(tidied, index=X.index, name=SINGULAR[role])
         notes += found.notes + decisions
 
+    labelled = np.ones(len(X), dtype=bool)
     if "labels" in design and design["labels"].hasnans:
         unlabelled = design["labels"].isna().to_numpy()
         if unlabelled.all():
@@ -36,9 +38,19 @@ def assemble(reading: Reading, *, missing: set[str], keep_case: bool | None) -> 
                 Message("Every sample's label is blank: check ", Option("labels"), ".")
             )
         notes.append(_left_out(X.index, reading.found["labels"].values, unlabelled))
-        X = X[~unlabelled]
-        design = {role: values[~unlabelled] for role, values in design.items()}
+        labelled = ~unlabelled
+        X = X[labelled]
+        design = {role: values[labelled] for role, values in design.items()}
     _refuse_blanks(design)
+
+    is_below = layout.by_sample(layout.numbers.is_below)[labelled]
+    if is_below.any():
+        marks = layout.by_sample(layout.table.cells)[labelled][is_below]
+        notes.append(on_undetected(X, is_below, marks))
+    is_above = layout.by_sample(layout.numbers.is_above)[labelled]
+    if is_above.any():
+        X = capped(X, is_above)
+        notes.append(on_capped(X, is_above))
 
     notes += on_features(X, design.get("labels"))
     if "groups" not in design:
@@ -50,6 +62,7 @@ def assemble(reading: Reading, *, missing: set[str], keep_case: bool | None) -> 
         batches=design.get("batches"),
         set_aside=tuple(layout.set_aside()),
         notes=tuple(notes),
+        undetected=marked_features(X, is_below),
     )
 
 
@@ -90,7 +103,7 @@ def _refuse_text(layout: Layout) -> None:
 
 
 def _left_out(ids: pd.Index, typed_labels: list[Any], unlabelled: np.ndarray) -> Caution:
-    note = f"Left out for want of a label: {excerpt(ids[unlabelled])}."
+    note = f"Samples were left out for want of a label: {excerpt(ids[unlabelled])}."
     for label in compress(typed_labels, unlabelled):
         if isinstance(label, str) and label:  # a mark such as "null", and not a blank
             return Caution(note, f" If “{label}” is a class, name it in ", Option("keep"), ".")

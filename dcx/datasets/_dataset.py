@@ -27,7 +27,7 @@ class Dataset:
     set_aside : tuple of str
         The rows and columns of the file that are not in X, other than ids, labels and groups.
     notes : tuple of str
-        Whatever else the reader decided or noticed.
+        Whatever else the reader decided or noticed. One that is a `Caution` needs attention.
     split : Series or None
         "train" or "test", where a bundled set's authors divided it.
     citation : str
@@ -40,6 +40,8 @@ class Dataset:
         The batch in which each sample was measured, as text.
     transform : str or None
         What a bundled set needs before use: "log", or "snv" to centre and scale each row.
+    undetected : tuple of str
+        The features in which the file marked a non-detection, such as "<LOD". It is NaN in X.
     """
 
     X: pd.DataFrame
@@ -53,6 +55,7 @@ class Dataset:
     terms: str = ""
     batches: pd.Series | None = None
     transform: str | None = None
+    undetected: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return self._summary()

@@ -113,6 +113,11 @@ class Layout:
         in_table = named_apart(Field(line[0], line[samples]) for line in other_lines)
         return self.table.fields | in_table
 
+    def by_sample(self, cells: np.ndarray) -> np.ndarray:
+        """The part of an array like the table's that is measured, as (samples, features)."""
+        measured = cells[np.ix_(self.rows, self.columns)]
+        return measured if self.samples_in_rows else measured.T
+
     def set_aside(self) -> list[str]:
         """The columns and lines that are not measurements, ids, labels, groups or batches."""
         table = self.table
@@ -175,8 +180,12 @@ class Layout:
         is_word = self.numbers.is_text & ~self.numbers.is_numeral
         n_words = is_word[self.rows].sum(axis=0)
         n_numerals = self.numbers.is_numeral[self.rows].sum(axis=0)
+        n_below = self.numbers.is_below[self.rows].sum(axis=0)
+        n_above = self.numbers.is_above[self.rows].sum(axis=0)
         # Half numbers means measurements, so that a typing error is reported and not set aside.
-        measured = (n_numerals > 0) & (n_numerals >= n_words)
+        measured = (n_numerals > 0) & (n_numerals + n_below + n_above >= n_words)
+        never_detected = (n_below > 0) & (n_words + n_above == 0)
+        measured |= never_detected
         if not measured.any():
             return measured
 
@@ -208,10 +217,11 @@ class Layout:
 
         name = self.table.header[0]
         if rival_column is None:
-            taken = f"{name!r} was taken for ids: if it is measured, name it in "
+            taken = f"The column {name!r} was taken for ids: if it is measured, name it in "
             self.notes.append(Message(taken, Option("keep"), "."))
             return True
-        note = Message(f"{name!r} was kept: if it holds ids, name it in ", Option("ignore"), ".")
+        kept = f"The column {name!r} was kept as a feature: if it holds ids, name it in "
+        note = Message(kept, Option("ignore"), ".")
         rival_is_convincing = rival.in_a_sheet or (rival.distinct and rival.named_as_id)
         self.notes.append(note if rival_is_convincing else Caution(note))
         return False
@@ -255,7 +265,8 @@ class Layout:
         if 0 < len(annotations) <= self.sample_columns.sum():
             self.columns[annotations] = False
             names = excerpt(header[annotations])
-            self.notes.append(Caution(f"Taken for annotations, for want of a label: {names}."))
+            note = f"Columns that have no label were taken for annotations, not samples: {names}."
+            self.notes.append(Caution(note))
 
     def _name_rows(self) -> np.ndarray:
         if self.id_column is None:
@@ -271,7 +282,7 @@ class Layout:
 
     def _drop_rows_of_text_or_ids(self) -> None:
         has_numerals = self.numbers.is_numeral[:, self.columns].any(axis=1)
-        has_text = self.numbers.is_text[:, self.columns].any(axis=1)
+        has_text = (self.numbers.is_text | self.numbers.is_above)[:, self.columns].any(axis=1)
         unmeasured = has_text & ~has_numerals
         if not self.table.has_fixed_layout:
             unmeasured |= roles.named_ids(self.table.margin, self.numbers.values[:, self.columns].T)

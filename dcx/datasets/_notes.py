@@ -13,6 +13,10 @@ class Caution(Message):
     """A note that is also given as a warning."""
 
 
+class Routine(str):
+    """A note that every reading has, and that an account of the results can do without."""
+
+
 def excerpt(cells: Iterable[Any], most: int = 5) -> str:
     """Quote the start of each of a file's first few cells."""
     starts = (str(cell)[:LONGEST_QUOTE] for cell in cells)

@@ -139,7 +139,7 @@ def test_batches_are_given_as_groups_are(save):
     path = save("id,kind,Day,gene\na,ill,1,0.5\nb,well,1,0.7\nc,,2,0.1\nd,ill,2,0.2\n")
     sheet = save("id,run\nd,2\nc,2\nb,1\na,1\n", "runs.csv")
     for source in ("day", sheet, [1, 1, 2, 2]):
-        with pytest.warns(match="Left out"):
+        with pytest.warns(match="left out"):
             data = read(path, "kind", batches=source)
         assert data.batches.to_dict() == {"a": "1", "b": "1", "d": "2"}
         assert ("Day" in data.X) == (source != "day") and "batches    1 (2), 2 (1)" in repr(data)

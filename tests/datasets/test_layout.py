@@ -47,7 +47,7 @@ def test_a_listed_sample_is_never_set_aside(save, name, place):
 
 
 @either_way
-@pytest.mark.parametrize("mark", ["ND", "<0.5", "(2)", "failed"])
+@pytest.mark.parametrize("mark", ["12%", "(2)", "failed"])
 def test_a_laboratorys_marks_are_an_error_until_named(save, turn, mark):
     path = save(turn(COUNTS.replace("15", mark).replace(",0,", f",{mark},")))
     sheet = save(SHEET, "y.csv")
