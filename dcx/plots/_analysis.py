@@ -10,10 +10,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from dcx._engine.checks import Array
-from dcx.plots._style import CYCLE, GREY, MARKERS, as_text, panels
+from dcx.plots._names import row_labels
+from dcx.plots._style import CYCLE, GREY, in_cycle, panels
 
 GOLDEN_STEP = 0.618  # spreads points evenly across a strip, with no random numbers
-LONGEST_NAME = 18
+LONGEST_NAME = 20
+PANEL_HEIGHT = 2.1  # inches, as are the next two
+ROW_HEIGHT = 0.2
+MARGINS = 1.6
 
 
 def draw(
@@ -26,17 +30,19 @@ def draw(
     interval: tuple[float, float],
 ) -> Figure:
     """`scores` holds each sample's score for its own class, and is indexed by that class."""
+    classes = pd.Categorical(scores.index).categories.tolist()  # sorted, if they can be
+    heights = [max(PANEL_HEIGHT, ROW_HEIGHT * len(classes)), PANEL_HEIGHT]
     figure, _ = panels(
         2,
         2,
-        height=5.8,
+        height=sum(heights) + MARGINS,
+        height_ratios=heights,
         layout="constrained",
         sharex=False,
         sharey=False,
         gridspec_kw={"hspace": 0.07},
     )
     upper_left, upper_right, lower_left, lower_right = figure.axes
-    classes = scores.index.unique().tolist()
     _draw_scores(upper_left, scores, classes)
     _draw_test(upper_right, statistic, null)
     _draw_effects(lower_left, features, classes)
@@ -85,16 +91,12 @@ def _draw_learning_curve(
 
 
 def _class_look(place: int) -> dict[str, Any]:
-    marker = MARKERS[place % len(MARKERS)]
-    colour = CYCLE[place % len(CYCLE)]
-    return {"marker": marker, "color": colour, "linestyle": ""}
+    colour, marker = in_cycle(place)
+    lap = place // len(CYCLE)
+    fill = "none" if lap % 2 else "full"  # shape alone is hard to see in so small a marker
+    return {"marker": marker, "color": colour, "fillstyle": fill, "linestyle": ""}
 
 
 def _name_rows(ax: Axes, names: Sequence[Any]) -> None:
-    ticks = [as_text(_shortened(str(name))) for name in names]
-    ax.set_yticks(range(len(names)), ticks, size=9)
+    ax.set_yticks(range(len(names)), row_labels(names, longest=LONGEST_NAME), size=9)
     ax.set_ylim(len(names) - 0.5, -0.5)
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= LONGEST_NAME else f"{name[:8]}…{name[-9:]}"

@@ -5,7 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dcx.plots._style import GREY, as_text, legend, panels, style
+from dcx.plots._names import row_labels
+from dcx.plots._style import GREY, legend, panels, style
+
+LONGEST_NAME = 36
 
 
 def draw(table: pd.DataFrame, best_by_chance: pd.Series, n: int) -> Figure:
@@ -15,7 +18,12 @@ def draw(table: pd.DataFrame, best_by_chance: pd.Series, n: int) -> Figure:
     if tested:
         heights.append(1.3)
     figure, axes = panels(
-        len(heights), height=sum(heights) + 0.4, sharey=False, squeeze=False, height_ratios=heights
+        len(heights),
+        height=sum(heights) + 0.4,
+        layout="constrained",
+        sharey=False,
+        squeeze=False,
+        height_ratios=heights,
     )
     top = axes[0, 0]
     bottom = axes[-1, 0]
@@ -37,7 +45,7 @@ def _draw_errors(ax: Axes, table: pd.DataFrame) -> None:
     ax.plot([], [], "o-", color="black", label="leave-one-out, with interval")
     ticks = np.arange(len(table))
     ax.plot(table.resubstitution, ticks, "|", color="black", ms=13, label="resubstitution")
-    ax.set_yticks(ticks, [as_text(name) for name in table.index])
+    ax.set_yticks(ticks, row_labels(table.index, longest=LONGEST_NAME))
     ax.set_ylim(len(table) - 0.5, -0.5)
 
 

@@ -11,7 +11,8 @@ from matplotlib.lines import Line2D
 from scipy.optimize import isotonic_regression
 
 from dcx._engine.checks import Array
-from dcx.plots._style import as_text, style
+from dcx.plots._names import as_text
+from dcx.plots._style import style
 
 MUTED = "#B4B4B4"
 LINE_HEIGHT = 11.5  # points, for a name at the end of a line

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from dcx._engine.checks import Array
 from dcx._engine.inputs import check_rows
 from dcx.grid._cells import as_grid
-from dcx.plots._style import CLASS_COLOURS, CLASS_MARKERS, CLASS_TINTS, as_text
+from dcx.plots._names import as_text
+from dcx.plots._style import CLASS_COLOURS, CLASS_MARKERS, CLASS_TINTS
 
 AROUND_THE_SQUARE = (-0.2, 1.2)
 STEPS = 301  # along each side of the square

@@ -15,8 +15,9 @@ from sklearn.neighbors import KernelDensity
 from sklearn.utils.validation import check_is_fitted
 
 from dcx._engine.checks import Array
+from dcx.plots._names import as_text
 from dcx.plots._plane import mesh_points
-from dcx.plots._style import BLUE, INDIGO, SKY, as_text, panels
+from dcx.plots._style import BLUE, INDIGO, SKY, panels
 
 MOST_OUTLINES = 16
 STEPS = 120  # along each axis

@@ -6,6 +6,8 @@ import matplotlib as mpl
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
+from dcx.plots._names import as_text
+
 WIDTH = 6.4  # inches; 11-point type is still legible when a phone shrinks this
 
 # Okabe and Ito's palette and Tol's, which readers with colour blindness can tell apart.
@@ -88,10 +90,11 @@ def use_style() -> None:
     )
 
 
-def as_text(name: Any) -> str:
-    """Keep Matplotlib from reading a user's name as mathematics, or hiding it from the legend."""
-    text = str(name).replace("$", r"\$")
-    return f" {text}" if text.startswith("_") else text
+def in_cycle(position: int) -> tuple[str, str]:
+    """A colour and a marker. Each lap of the colours pairs them anew, so 64 pairs differ."""
+    lap, place = divmod(position, len(CYCLE))
+    shift = 3 * lap  # neighbouring markers are too much alike
+    return CYCLE[place], MARKERS[(place + shift) % len(MARKERS)]
 
 
 def style(name: Any, position: int = 0) -> dict[str, Any]:
@@ -109,8 +112,7 @@ def style(name: Any, position: int = 0) -> dict[str, Any]:
     if family in NAMED:
         colour, marker, line = NAMED[family]
     else:
-        colour = CYCLE[position % len(CYCLE)]
-        marker = MARKERS[position % len(MARKERS)]
+        colour, marker = in_cycle(position)
         line = "-"
     look = {"label": as_text(name), "color": colour, "marker": marker, "linestyle": line}
     if comma and family in NAMED:
