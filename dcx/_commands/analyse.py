@@ -8,14 +8,17 @@ from textwrap import fill
 from typing import Any
 
 from dcx._commands.spelling import as_flag
+from dcx._engine.console import command
 from dcx._engine.words import message_of, spelt
 
 TRANSFORMS = {"log": "intensities", "snv": "spectra", "counts": "reads"}  # and what each is for
 ANSWERS = {"true": True, "yes": True, "false": False, "no": False}
-FOR_ANALYSE = ("transform", "background", "permutations", "random_state")  # the rest are for `read`
+# The other options are for `read`.
+FOR_ANALYSE = ("transform", "background", "permutations", "random_state", "n_jobs")
 
 
-def main(arguments: list[str] | None = None) -> None:
+@command
+def main(arguments: list[str]) -> None:
     options = vars(_parser().parse_args(arguments))
     try:
         with warnings.catch_warnings(action="ignore"):  # the summary and the verdict repeat them
@@ -24,8 +27,6 @@ def main(arguments: list[str] | None = None) -> None:
         message = spelt(message_of(error), as_flag)
         on_one_line = " ".join(message.splitlines())
         sys.exit(f"dcx-analyse: {on_one_line}")
-    except KeyboardInterrupt:
-        sys.exit("dcx-analyse: stopped.")
 
 
 def _run(out: Path, overwrite: bool, **options: Any) -> None:
@@ -41,12 +42,12 @@ def _run(out: Path, overwrite: bool, **options: Any) -> None:
     check_count("--permutations", settings.get("permutations", 0), least=0)
 
     data = read(**options)
-    print(data._summary(as_flag), end="\n\n", flush=True)
+    print(data._summary(as_flag), end="\n\n")
     assert data.y is not None  # --labels is required
     result = analyse(data.X, data.y, data.groups, data.batches, **settings)
-    page.save(result, out, overwrite=overwrite, spelling=as_flag)
     for paragraph in result._paragraphs():
         print(fill(spelt(paragraph, as_flag), break_on_hyphens=False), end="\n\n")
+    page.save(result, out, overwrite=overwrite, spelling=as_flag)  # last, since it may fail
     print(f"Wrote {out}.")
 
 
@@ -72,6 +73,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--overwrite", action="store_true", default=False, help="replace that file if it exists")
     add("--permutations", type=int, help="the most shuffles to run; default: 999")
     add("--seed", type=int, dest="random_state", metavar="SEED", help="default: 0")
+    add("--n-jobs", type=_workers, metavar="N", help="how many workers; default: -1, one a core")
 
     add = parser.add_argument_group("if a message asks for them").add_argument
     add("--background", type=float, metavar="LEVEL")
@@ -89,6 +91,12 @@ def _source(text: str) -> str | tuple[str, str]:
     """FILE:COLUMN as the pair that `read` takes. Any other name may have a colon in it."""
     file, _, column = text.rpartition(":")
     return (file, column) if Path(file).is_file() else text
+
+
+def _workers(text: str) -> int:
+    if not text.removeprefix("-").isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError("give a number of workers, or -1 for every core")
+    return int(text)
 
 
 def _yes_or_no(text: str) -> bool:

@@ -7,5 +7,7 @@
 - `inputs`: checks of a user's X and of the values that go with its rows.
 - `words`: lists, plurals, and messages that keep their options as data.
 - `progress`: the progress bar.
+- `files`: writing a file whole or not at all.
+- `console`: what every command does about Ctrl-C, narrow encodings and closed pipes.
 - `compiling` and `lanes`: Numba's cache, and arithmetic on several numbers at once.
 """

@@ -7,6 +7,7 @@ import tomllib
 from html.parser import HTMLParser
 from pathlib import Path
 from pkgutil import resolve_name
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
@@ -96,6 +97,24 @@ def test_the_command_gives_the_calls_result(folder, capsys):
     assert "within groups, within batches" in result.verdict
     assert result.verdict in " ".join(Page(folder / "out.html").text.split())
     assert result.verdict in " ".join(capsys.readouterr().out.split())
+
+
+def test_a_failed_save_loses_neither_the_verdict_nor_the_old_report(folder, full_disk, capsys):
+    (folder / "report.html").write_text("precious")
+    with full_disk(), pytest.raises(SystemExit, match="^dcx-analyse: .*report.html.*Free some"):
+        command("study.csv --labels diagnosis --permutations 0 --overwrite".split())
+    assert "guessing gives 50%" in " ".join(capsys.readouterr().out.split())
+    assert (folder / "report.html").read_text() == "precious"
+
+
+def test_the_command_takes_a_number_of_workers(folder, monkeypatch, capsys):
+    spy = Mock(wraps=analyse)
+    monkeypatch.setattr("dcx.selection.analyse", spy)
+    command("study.csv --labels diagnosis --permutations 0 --n-jobs -2".split())
+    assert spy.call_args.kwargs["n_jobs"] == -2
+    with pytest.raises(SystemExit):
+        command("study.csv --labels diagnosis --n-jobs 0".split())
+    assert "--n-jobs: give a number of workers" in capsys.readouterr().err
 
 
 def test_the_command_gives_advice_in_its_own_options(folder, capsys):

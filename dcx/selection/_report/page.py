@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from dcx._engine.files import write_whole
 from dcx._engine.words import Message, Option, Spelling, in_python, listed, spelt
 from dcx.selection._findings import Findings
 from dcx.selection._report import figure, methods, verdict
@@ -27,6 +28,8 @@ def check_destination(path: Path, *, overwrite: bool) -> None:
         raise ValueError(f"The report is a web page: give {path} a name that ends in .html.")
     if not path.parent.is_dir():
         raise FileNotFoundError(f"There is no folder {path.parent}: make it, or choose another.")
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder: choose another name for the report.")
     if path.exists() and not overwrite:
         raise FileExistsError(
             Message(
@@ -43,8 +46,7 @@ def save(
     """Write the page. Its advice is in the `spelling` of the interface that asked for it."""
     check_destination(path, overwrite=overwrite)
     text = render(findings, spelling)
-    with open(path, "w" if overwrite else "x", encoding="utf-8") as file:
-        file.write(text)
+    write_whole(path, text.encode(errors="backslashreplace"), overwrite=overwrite)
 
 
 def render(findings: Findings, spelling: Spelling) -> str:
