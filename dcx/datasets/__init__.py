@@ -2,7 +2,8 @@
 
 from dcx.datasets._bundled import load
 from dcx.datasets._dataset import Dataset
-from dcx.datasets._notes import Caution, Routine
+from dcx.datasets._notes import Caution as Caution  # for the verdict, which sorts the notes
+from dcx.datasets._notes import Routine as Routine
 from dcx.datasets._read import read
 
-__all__ = ["Caution", "Dataset", "Routine", "load", "read"]
+__all__ = ["Dataset", "load", "read"]

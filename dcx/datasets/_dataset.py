@@ -27,7 +27,7 @@ class Dataset:
     set_aside : tuple of str
         The rows and columns of the file that are not in X, other than ids, labels and groups.
     notes : tuple of str
-        Whatever else the reader decided or noticed. One that is a `Caution` needs attention.
+        Whatever else the reader decided or noticed. Some are also given as warnings.
     split : Series or None
         "train" or "test", where a bundled set's authors divided it.
     citation : str
