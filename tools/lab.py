@@ -3,14 +3,12 @@
 import argparse
 import json
 import os
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from jupyterlab.labapp import main as jupyter_lab
-
+from dcx._engine.console import command
 from dcx._publish.folder import write_unless_changed
-from dcx._publish.notebooks import FOLDER, START, readers_copy
-from tools.coursework.assignments import read_sources, student_copies
 
 ROOT = Path(__file__).parent.parent
 # nbgrader's Validate button reports success for any notebook that has no graded cell.
@@ -19,6 +17,9 @@ OFF_FOR_READERS = ["@jupyter/nbgrader", "jupyterlab-myst"]
 
 
 def refresh(folder: Path) -> None:
+    from dcx._publish.notebooks import readers_copy
+    from tools.coursework.assignments import read_sources, student_copies
+
     files = readers_copy(ROOT)
     for name, content in student_copies(read_sources()).items():
         files[f"assignments/{name}"] = content
@@ -28,6 +29,8 @@ def refresh(folder: Path) -> None:
 
 def open_lab(path: Path, arguments: list[str], *, disabled: list[str]) -> None:
     """Run JupyterLab with some extensions off, leaving the user's own settings as they are."""
+    from jupyterlab.labapp import main as jupyter_lab
+
     with TemporaryDirectory() as settings:
         page_config = Path(settings, "labconfig", "page_config.json")
         page_config.parent.mkdir()
@@ -39,17 +42,23 @@ def open_lab(path: Path, arguments: list[str], *, disabled: list[str]) -> None:
         jupyter_lab([str(path), *arguments])
 
 
-def main() -> None:
+@command
+def main(arguments: list[str]) -> None:
+    from dcx._publish.notebooks import FOLDER, START
+
     parser = argparse.ArgumentParser(
         "python -m tools.lab", description=__doc__, epilog="Other options go to JupyterLab."
     )
     parser.add_argument("--sources", action="store_true", help="open the sources, as an author")
     parser.add_argument("--folder", type=Path, default=ROOT / FOLDER, help="where the copy is kept")
-    options, lab_arguments = parser.parse_known_args()
+    options, lab_arguments = parser.parse_known_args(arguments)
     if options.sources:
         open_lab(ROOT / "chapters", lab_arguments, disabled=OFF_FOR_AUTHORS)
     else:
-        refresh(options.folder)
+        try:
+            refresh(options.folder)
+        except OSError as error:
+            sys.exit(str(error))
         open_lab(options.folder / START, lab_arguments, disabled=OFF_FOR_READERS)
 
 

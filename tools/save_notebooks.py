@@ -7,11 +7,13 @@ import os
 import sys
 from base64 import b64decode
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import nbformat
+from dcx._engine.console import command
+from dcx._engine.files import write_whole
 
-from _ext.execute.kernels import NotebookFailed, side_by_side
-from dcx._publish.notebooks import METADATA
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 ROOT = Path(__file__).parent.parent
 CHAPTERS = ROOT / "chapters"
@@ -20,19 +22,25 @@ README_IMAGE = ROOT / ".github/figure.png"
 SETTINGS = {"DCX_EFFORT": "1", "DCX_SEED": "0", "DCX_STATIC": "", "DCX_STRICT": "1"}
 
 
-def save(notebook: nbformat.NotebookNode, path: str) -> None:
+def save(notebook: "NotebookNode", path: str) -> None:
+    import nbformat
+
+    from dcx._publish.notebooks import METADATA
+
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
         figure = cell.metadata.get("mystnb", {}).get("figure", {})
         if figure.get("name") == README_FIGURE:
-            README_IMAGE.write_bytes(b64decode(cell.outputs[0].data["image/png"]))
+            image = b64decode(cell.outputs[0].data["image/png"])
+            write_whole(README_IMAGE, image, overwrite=True)
         for output in cell.get("outputs", []):
             if "data" in output:
                 keep_only_text(output)
-    nbformat.write(notebook, path)
+    text = nbformat.writes(notebook) + "\n"
+    write_whole(Path(path), text.encode(), overwrite=True)
 
 
-def keep_only_text(output: nbformat.NotebookNode) -> None:
+def keep_only_text(output: "NotebookNode") -> None:
     output.data = {kind: value for kind, value in output.data.items() if kind.startswith("text/")}
     output.metadata = {}
 
@@ -42,13 +50,18 @@ def every_notebook() -> list[str]:
     return [os.path.relpath(path) for path in paths]
 
 
-def main() -> None:
-    paths = sys.argv[1:] or every_notebook()
+@command
+def main(arguments: list[str]) -> None:
+    import nbformat
+
+    from _ext.execute.kernels import NotebookFailed, side_by_side
+
+    paths = arguments or every_notebook()
     notebooks = {path: nbformat.read(path, as_version=4) for path in paths}
     try:
         for path, notebook in side_by_side(notebooks, CHAPTERS, SETTINGS):
             save(notebook, path)
-    except NotebookFailed as error:
+    except (NotebookFailed, OSError) as error:
         sys.exit(str(error))
 
 

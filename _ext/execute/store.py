@@ -14,7 +14,7 @@ from packaging.requirements import Requirement
 
 from _ext.execute.pictures import PICTURES, is_slider, link_frames
 from dcx._engine.checks import effort, seed
-from dcx._publish.folder import write_atomically
+from dcx._engine.files import write_whole
 from dcx._publish.sources import PACKAGE, contents
 
 Outputs = list[NotebookNode]  # of one cell
@@ -96,7 +96,7 @@ def write_outputs(file: Path, cells: list[Outputs]) -> None:
                 forms.pop("image/png", None)
             if is_slider(forms):
                 forms["text/html"] = link_frames(forms["text/html"], file.parent / PICTURES)
-    write_atomically(file, json.dumps(cells).encode())
+    write_whole(file, json.dumps(cells).encode(), overwrite=True)
 
 
 def read_outputs(file: Path) -> list[Outputs]:

@@ -4,7 +4,9 @@ import argparse
 import shlex
 from pathlib import Path
 
-from dcx._publish.folder import write_unless_changed
+from dcx._engine.console import command
+from dcx._engine.files import is_draft
+from dcx._publish.folder import READERS_LEDGER, Ledger, write_unless_changed
 from dcx._publish.sources import BOOK, PARTS, contents
 
 NEXT_STEPS = """Wrote the book to {folder}.
@@ -14,18 +16,22 @@ To build the site from their sources (with the "book" extra):
   jupyter-book build {quoted_folder}"""
 
 
-def main(arguments: list[str] | None = None) -> None:
+@command
+def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="dcx-book", description="Write out a copy of the book.")
     parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
     folder = parser.parse_args(arguments).folder
     try:
-        if not _is_new_or_empty(folder):
+        if not _is_free(folder):
             parser.error(f"{folder} already exists and is not an empty folder. Name a new one.")
         if _is_inside_the_book(folder):
             parser.error(f"{folder} is inside the book itself. Name a folder elsewhere.")
+    except OSError as error:
+        parser.error(f"cannot look into {folder}: {error.strerror}. Name another folder.")
+    try:
         start = _write_book(folder)
     except OSError as error:
-        parser.error(f"cannot write to {folder}: {error.strerror}. Name another folder.")
+        parser.exit(2, f"dcx-book: {error}\n")
     print(
         NEXT_STEPS.format(
             folder=folder,
@@ -35,10 +41,11 @@ def main(arguments: list[str] | None = None) -> None:
     )
 
 
-def _is_new_or_empty(folder: Path) -> bool:
-    if not folder.exists():
-        return True
-    return folder.is_dir() and not any(folder.iterdir())
+def _is_free(folder: Path) -> bool:
+    """Whether it is new, empty, or a copy that was cut short and can be finished."""
+    if not folder.is_dir():
+        return not folder.exists()
+    return all(map(is_draft, folder.iterdir())) or Ledger(folder, READERS_LEDGER).is_unfinished
 
 
 def _is_inside_the_book(folder: Path) -> bool:

@@ -1,8 +1,12 @@
 """Writing files into a folder that people also edit, without losing what they have changed."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
+
+from dcx._engine.files import write_whole
 
 READERS_LEDGER = ".as-written.json"
 FULL_DIGEST = 64  # hexadecimal digits
@@ -13,15 +17,25 @@ class Ledger:
 
     It is stored as the file `name` in `folder`, with digests cut to their first `digits`. What
     to do about an edited file is for the caller to decide.
+
+    While files are being written, their new digests stand in a plan beside the ledger. So after
+    a run that was cut short, those that it did write are still known to be ours.
     """
 
     def __init__(self, folder: Path, name: str, *, digits: int = FULL_DIGEST) -> None:
         self.folder = folder
         self.path = folder / name
+        self.plan = self.path.with_suffix(".plan")
         self.digits = digits
-        self.digests: dict[str, str] = {}
-        if self.path.exists():
-            self.digests = json.loads(self.path.read_bytes())
+        self.digests = _load(self.path)
+        for planned, digest in _load(self.plan).items():
+            path = folder / planned
+            if path.is_file() and self._digest(path.read_bytes()) == digest:
+                self.digests[planned] = digest
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.plan.exists()
 
     def last_wrote(self, name: str, content: bytes) -> bool:
         return self.digests.get(name) == self._digest(content)
@@ -34,15 +48,23 @@ class Ledger:
         found = path.read_bytes()
         return found != content and not self.last_wrote(name, found)
 
+    @contextmanager
+    def writing(self, files: dict[str, bytes]) -> Iterator[None]:
+        """The context in which to `write` any of these files."""
+        if self.is_unfinished:
+            _store(self.path, self.digests)  # before the last run's plan is replaced
+        _store(self.plan, {name: self._digest(content) for name, content in files.items()})
+        yield
+        _store(self.path, self.digests)
+        self.plan.unlink(missing_ok=True)  # another run may have been at work beside this one
+
     def write(self, name: str, content: bytes) -> None:
         path = self.folder / name
-        if not path.exists() or path.read_bytes() != content:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+        if not path.exists():
+            write_whole(path, content, overwrite=False)
+        elif path.read_bytes() != content:
+            write_whole(path, content, overwrite=True)
         self.digests[name] = self._digest(content)
-
-    def save(self) -> None:
-        write_atomically(self.path, json.dumps(self.digests, indent=1).encode())
 
     def _digest(self, content: bytes) -> str:
         return sha256(content).hexdigest()[: self.digits]
@@ -52,18 +74,18 @@ def write_unless_changed(files: dict[str, bytes], folder: Path) -> list[Path]:
     """Write the files, and return those that are out of date but hold a reader's changes."""
     ledger = Ledger(folder, READERS_LEDGER)
     out_of_date = []
-    for name, content in files.items():
-        if not ledger.would_lose_edits(name, content):
-            ledger.write(name, content)
-        elif not ledger.last_wrote(name, content):
-            out_of_date.append(folder / name)
-    ledger.save()
+    with ledger.writing(files):
+        for name, content in files.items():
+            if not ledger.would_lose_edits(name, content):
+                ledger.write(name, content)
+            elif not ledger.last_wrote(name, content):
+                out_of_date.append(folder / name)
     return out_of_date
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Write a draft and rename it, so that an interruption never leaves half a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".draft")
-    draft.write_bytes(content)
-    draft.replace(path)
+def _load(path: Path) -> dict[str, str]:
+    return json.loads(path.read_bytes()) if path.exists() else {}
+
+
+def _store(path: Path, digests: dict[str, str]) -> None:
+    write_whole(path, json.dumps(digests, indent=1).encode(), overwrite=True)

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from dcx._engine.files import DRAFT
 from dcx._publish.command import main
 from dcx._publish.notebooks import readers_copy
+from dcx._publish.sources import PARTS, contents
 
 ROOT = Path(__file__).parents[2]
 
@@ -26,6 +28,21 @@ def test_nothing_is_overwritten(tmp_path, capsys, target):
         main([str(tmp_path / target)])
     assert "Name a" in capsys.readouterr().err
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize("room", [0, 1, 5])
+def test_a_copy_that_was_cut_short_is_finished_by_the_same_command(
+    tmp_path, full_disk, capsys, room
+):
+    (tmp_path / DRAFT.format("left by a kill")).touch()
+    with full_disk(room), pytest.raises(SystemExit):
+        main([str(tmp_path)])
+    assert "Free some space" in capsys.readouterr().err
+    main([str(tmp_path)])
+    assert contents(tmp_path, PARTS) == contents(ROOT, PARTS)
+    with pytest.raises(SystemExit):
+        main([str(tmp_path)])
+    assert "already exists" in capsys.readouterr().err
 
 
 HELP = """

@@ -110,6 +110,20 @@ def test_only_what_the_reader_left_alone_is_renewed(tmp_path):
     }
 
 
+@pytest.mark.parametrize("room", range(5))
+def test_after_runs_that_were_cut_short_our_files_are_still_told_from_edited_ones(
+    tmp_path, full_disk, room
+):
+    write_unless_changed(dict.fromkeys("abcd", b"first"), tmp_path)
+    (tmp_path / "b").write_bytes(b"mine")
+    for edition in b"second", b"third":
+        with full_disk(room), pytest.raises(OSError, match="Free some space"):
+            write_unless_changed(dict.fromkeys("abcd", edition), tmp_path)
+    assert write_unless_changed(dict.fromkeys("abcd", b"last"), tmp_path) == [tmp_path / "b"]
+    found = [(tmp_path / name).read_bytes() for name in "abcd"]
+    assert found == [b"last", b"mine", b"last", b"last"]
+
+
 def test_the_lab_has_the_student_copies_and_none_of_their_sources(tmp_path):
     refresh(tmp_path)
     assignments = {path.name for path in tmp_path.glob("assignments/*")}

@@ -5,10 +5,9 @@ import re
 import sys
 from pathlib import Path
 
+from dcx._engine.console import command
+
 from . import CourseError
-from .assignments import SOURCES, read_sources
-from .grading import grade
-from .releasing import release
 
 COURSE = Path("course")
 
@@ -30,7 +29,7 @@ def path(text: str) -> Path:
     return Path(text).expanduser()  # make passes ~ on as it is
 
 
-def make_parser() -> argparse.ArgumentParser:
+def make_parser(sources: Path) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m tools.coursework", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
 
@@ -49,13 +48,18 @@ def make_parser() -> argparse.ArgumentParser:
     grading.add_argument("--course", type=Path, default=COURSE, help="where results go (course)")
     grading.add_argument("--timeout", type=seconds, default=60, help="seconds for a cell (60)")
 
-    for command in releasing, grading:
-        command.add_argument("--sources", type=Path, default=SOURCES, help="your own assignments")
+    for subparser in releasing, grading:
+        subparser.add_argument("--sources", type=Path, default=sources, help="your own assignments")
     return parser
 
 
-def main(arguments: list[str] | None = None) -> None:
-    options = make_parser().parse_args(arguments)
+@command
+def main(arguments: list[str]) -> None:
+    from .assignments import SOURCES, read_sources
+    from .grading import grade
+    from .releasing import release
+
+    options = make_parser(SOURCES).parse_args(arguments)
     try:
         assignments = read_sources(options.sources)
         if options.command == "release":

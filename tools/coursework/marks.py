@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from dcx._engine.files import write_whole
 from dcx._engine.words import listed
 
 from . import CourseError
@@ -83,15 +84,16 @@ class MarkSheet:
     def add(self, answers: Iterable[Answer]) -> None:
         """Append a row for each answer that has none yet."""
         rows = [self._row(answer) for answer in answers if not self._has_row(answer)]
-        text = csv_text(rows, self.separator)
+        added = csv_text(rows, self.separator).encode()
         if not self.path.exists():
-            text = BOM + csv_text([COLUMNS]) + text
-        elif not rows:
-            return
-        elif not self.path.read_bytes().endswith(b"\n"):
-            text = "\r\n" + text
-        with self.path.open("a", encoding="utf-8", newline="") as file:
-            file.write(text)
+            header = BOM + csv_text([COLUMNS])
+            write_whole(self.path, header.encode() + added, overwrite=False)
+        elif rows:
+            # The whole sheet is written again, since appending could leave half a row.
+            sheet = self.path.read_bytes()
+            if not sheet.endswith(b"\n"):
+                sheet += b"\r\n"
+            write_whole(self.path, sheet + added, overwrite=True)
 
     def _identity(self, student: str) -> str:
         return identity(self.named(student))

@@ -8,7 +8,8 @@ from hashlib import sha256
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from dcx._publish.folder import Ledger, write_atomically
+from dcx._engine.files import write_whole
+from dcx._publish.folder import Ledger
 
 from . import CourseError
 from .assignments import Assignment
@@ -51,7 +52,7 @@ class Records:
         return Roster(path) if path.exists() else None
 
     def keep_roster(self, path: Path) -> None:
-        write_atomically(self.folder / "roster.csv", path.read_bytes())
+        write_whole(self.folder / "roster.csv", path.read_bytes(), overwrite=True)
 
     def keep(self, work: Submission, origin: Path, outcomes: list[Outcome]) -> None:
         files = {work.file}
@@ -104,12 +105,12 @@ class Records:
     def publish(self, files: dict[str, str]) -> None:
         """Write files into the course, first setting aside any that someone has edited."""
         ledger = Ledger(self.course, LEDGER, digits=DIGEST_DIGITS)
-        for name, text in files.items():
-            content = text.encode(errors="replace")
-            if ledger.would_lose_edits(name, content):
-                _set_aside(self.course / name)
-            ledger.write(name, content)
-        ledger.save()
+        contents = {name: text.encode(errors="replace") for name, text in files.items()}
+        with ledger.writing(contents):
+            for name, content in contents.items():
+                if ledger.would_lose_edits(name, content):
+                    _set_aside(self.course / name)
+                ledger.write(name, content)
 
     def _previous(self, work: Submission) -> Record | None:
         path = self._path(work)
@@ -161,7 +162,7 @@ def _set_aside(path: Path) -> None:
 
 
 def _save(path: Path, content: object) -> None:
-    write_atomically(path, json.dumps(content).encode())
+    write_whole(path, json.dumps(content).encode(), overwrite=True)
 
 
 def _origin_digest(folder: Path) -> str:

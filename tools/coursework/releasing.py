@@ -6,6 +6,8 @@ a copy has been moved, or opened and saved.
 
 from pathlib import Path
 
+from dcx._engine.files import write_whole
+
 from . import CourseError
 from .assignments import Assignment, student_copies
 from .handed import HandedCell, handed_cells
@@ -13,15 +15,15 @@ from .handed import HandedCell, handed_cells
 
 def release(assignments: dict[str, Assignment], folder: Path, site: str = "") -> None:
     copies = {folder / name: copy for name, copy in student_copies(assignments, site).items()}
-    for path, content in copies.items():
-        if path.exists() and _may_hold_work(path.read_bytes(), content):
+    existing = [path for path in copies if path.exists()]
+    for path in existing:
+        if _may_hold_work(path.read_bytes(), copies[path]):
             raise CourseError(
                 f"{path} differs from a fresh copy and may hold someone's work, so nothing was "
                 "written. Move it away, or name another folder."
             )
-    folder.mkdir(parents=True, exist_ok=True)
     for path, content in copies.items():
-        path.write_bytes(content)
+        write_whole(path, content, overwrite=path in existing)
         print(path)
     if any(b"@ SITE/" in content for content in copies.values()):
         print("Tell students the address of the book's site, or put it in with SITE=https://...")

@@ -4,13 +4,15 @@ import argparse
 import sys
 from pathlib import Path
 
+from dcx._engine.console import command
 from dcx._publish.folder import write_unless_changed
 
-from .deck import deck
-from .pages import read_chapter
 
+@command
+def main(arguments: list[str]) -> None:
+    from .deck import deck
+    from .pages import read_chapter
 
-def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m tools.slides", description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?", default=Path("course/slides"))
     parser.add_argument("--site", type=Path, default=Path("_build/html"), help="the built book")
