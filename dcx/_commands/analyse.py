@@ -11,10 +11,17 @@ from dcx._commands.spelling import as_flag
 from dcx._engine.console import command
 from dcx._engine.words import message_of, spelt
 
-TRANSFORMS = {"log": "intensities", "snv": "spectra", "counts": "reads"}  # and what each is for
+TRANSFORMS = {  # and what each is for
+    "auto": "to choose by the values (the default)",
+    "log": "for intensities",
+    "counts": "for reads",
+    "proportions": "for shares",
+    "snv": "for spectra",
+    "none": "for values that are ready",
+}
 ANSWERS = {"true": True, "yes": True, "false": False, "no": False}
 # The other options are for `read`.
-FOR_ANALYSE = ("transform", "background", "permutations", "random_state", "n_jobs")
+FOR_ANALYSE = ("classes", "transform", "background", "permutations", "random_state", "n_jobs")
 
 
 @command
@@ -43,8 +50,10 @@ def _run(out: Path, overwrite: bool, **options: Any) -> None:
 
     data = read(**options)
     print(data._summary(as_flag), end="\n\n")
-    assert data.y is not None  # --labels is required
-    result = analyse(data.X, data.y, data.groups, data.batches, **settings)
+    if settings.get("transform") == "none":
+        settings["transform"] = None
+    kept_features = [name for name in options.get("keep", []) if name in data.X.columns]
+    result = analyse(data, keep=kept_features, **settings)
     for paragraph in result._paragraphs():
         print(fill(spelt(paragraph, as_flag), break_on_hyphens=False), end="\n\n")
     page.save(result, out, overwrite=overwrite, spelling=as_flag)  # last, since it may fail
@@ -67,7 +76,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--groups", type=_source, help="samples that belong together, such as a patient's")
     add("--batches", type=_source, help="samples that were measured together")
-    uses = "; ".join(f"{name} for {use}" for name, use in TRANSFORMS.items())
+    add("--classes", nargs="+", metavar="LABEL", help="analyse only the samples of these")
+    uses = "; ".join(f"{name} {use}" for name, use in TRANSFORMS.items())
     add("--transform", choices=TRANSFORMS, help=uses)
     add("--out", type=Path, default=Path("report.html"), help="default: %(default)s")
     add("--overwrite", action="store_true", default=False, help="replace that file if it exists")

@@ -62,10 +62,13 @@ def _draw_scores(ax: Axes, scores: pd.Series, classes: list[Any]) -> None:
 
 
 def _draw_test(ax: Axes, statistic: float, null: Array) -> None:
-    ax.hist(null, 25, range=(0, 1), color=GREY)
-    ax.axvline(statistic, color="black", linestyle="--")
-    title = "permutation test" if len(null) else "no test"
-    ax.set(title=title, xlabel="the test's AUC", ylabel="shuffles", xlim=(0, 1.03))
+    """In standard scores, since the statistic itself estimates nothing."""
+    ax.set(xlabel="the statistic, in deviations\nof the shuffles", ylabel="shuffles")
+    ax.set_title("permutation test" if len(null) else "no test")
+    if len(null):
+        scores = (np.append(null, statistic) - null.mean()) / (null.std() or 1)
+        ax.hist(scores[:-1], 25, range=(min(scores.min(), -3), max(scores.max(), 3)), color=GREY)
+        ax.axvline(scores[-1], color="black", linestyle="--")
     ax.yaxis.set_major_locator(MaxNLocator(4, integer=True))
 
 

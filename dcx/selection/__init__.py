@@ -5,16 +5,27 @@
 #
 # _limits       the largest studies that are taken on
 # _table        a user's X as numbers, with the names of its rows and columns
+# _gaps         missing values: which are beyond detection, and how each is filled
+# _batches      keeping a batch from passing for a class
 # _design       samples, classes, groups and batches; which labels may be exchanged
-# _transforms   what can be done to each sample's values
-# _gaps         missing values, and the one way in which they are filled
-# _preparation  transforms and gaps: fitted on training rows, applied to any rows
+# _classes      which labels are the classes
+# _counts       reads, brought to one depth
+# _shares       proportions, brought to one scale
+# _transforms   what can be done to the values
+# _kinds        which transform a table needs
+# _preparation  transforms, gaps and batches: learned from training rows, applied to any rows
 # _copies       finding samples that repeat each other
-# _cautions     what is wrong or doubtful in a study, as data
+# _likeness     finding samples that are as alike as one subject's
+# _subjects     from those and from the ids, the groups that the user did not give
+# _suspects     samples that look failed
+# _cautions     what is wrong or doubtful in a study, and what was done about it, as data
+# _intake       calls the above, for `analyse` and `compare` alike
 # _resampling   folds, and the one runner that trains and tests on them
 # _learners     how the runner trains the rule of an analysis
 # _metrics      pure functions of labels and held-out answers, with their intervals
 # _permutation  the permutation test
+# _pairs        that test, for each pair of classes
+# _moderated    tests of many features at once
 # _features     ranking, tests and stability
 # _findings     the numbers of an analysis
 # _report       its words, figure and page

@@ -1,35 +1,37 @@
 """One rule, fixed beforehand, and all that a study must report about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.pipeline import Pipeline
 
-from dcx._engine.checks import Seed, check_count
+from dcx._engine.checks import Array, Seed, check_count
 from dcx._engine.rule import check_rule
 from dcx._engine.workers import check_n_jobs
+from dcx.datasets import Dataset
 from dcx.rules import ShrunkenLDA
-from dcx.selection._cautions import can_be_tested, find_cautions
-from dcx.selection._design import Study, make_study
+from dcx.selection._cautions import Caution, Outcome, Suspects, can_be_tested, on_design, withholds
+from dcx.selection._design import LEVEL
 from dcx.selection._findings import Findings
+from dcx.selection._intake import Given, Intake, take_in
 from dcx.selection._learners import RuleLearner, fitted_copy, seeded
 from dcx.selection._limits import check_size_to_analyse
 from dcx.selection._permutation import PermutationTest, permutation_test
-from dcx.selection._preparation import Preparation, transformed
+from dcx.selection._preparation import Preparation, transformed, with_names
 from dcx.selection._report import figure, methods, page, verdict
 from dcx.selection._report.display import DisplaysVerdict
 from dcx.selection._report.warnings import warn_of
 from dcx.selection._resampling import FOLDS, cross_validate, stratified_folds
-from dcx.selection._transforms import TRANSFORMS, Transform, check_transform
+from dcx.selection._suspects import find_suspects
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 HALVINGS = 25  # for the stability of the leading features
+SHUFFLES_TO_DECIDE = 99  # for the second analysis, without samples that look failed
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -62,38 +64,46 @@ class Analysis(Findings, DisplaysVerdict):
 
 
 def analyse(
-    X: ArrayLike,
-    y: ArrayLike,
+    X: Dataset | ArrayLike,
+    y: ArrayLike | None = None,
     groups: ArrayLike | None = None,
     batches: ArrayLike | None = None,
-    transform: str | None = None,
+    transform: str | None = "auto",
     rule: Any = None,
     permutations: int = 999,
     random_state: Seed = 0,
     *,
+    classes: ArrayLike | None = None,
     repeats: int = 10,
     background: float = 0,
+    keep: Any = (),
     n_jobs: int | None = -1,
 ) -> Analysis:
     """Train one classifier, estimate its error, and test whether it beats chance.
 
-    The estimate is stratified five-fold cross-validation, repeated. Each fold fills missing
-    values with its own means and trains the rule afresh. The order of the rows changes nothing.
+    The estimate is stratified five-fold cross-validation, repeated. Each fold prepares the values
+    and trains the rule afresh. The order of the rows changes nothing. Whatever is decided for you
+    is stated in the verdict; where only you can decide, the p-value and the errors are withheld.
 
     Parameters
     ----------
-    X : DataFrame or array of shape (samples, features)
+    X : Dataset, DataFrame or array of shape (samples, features)
         Numbers, with NaN where one is missing. At most 1,000 samples and 100 million values.
+        A `Dataset` brings its labels, groups, batches, transform and notes.
     y : array-like of shape (samples,)
         The class of each sample, of two or more.
     groups : array-like of shape (samples,), optional
         Such as the patient. A group is held out whole, also inside ``ShrunkenLDA``. The test
         compares samples within each group that has several labels, and shuffles the others whole.
+        By default they are found from the ids, a column such as "patient", and rows that are alike.
+        Copies of a sample are held out together in any case.
     batches : array-like of shape (samples,), optional
-        Such as the day or the machine. The test compares samples within batches.
-    transform : "log", "snv" or "counts", optional
-        "log" is for raw intensities, and "snv" centres and scales each spectrum. "counts" thins
-        each sample's reads to the smallest total, and takes log2(1 + count).
+        Such as the day or the machine. Classes are then compared within batches: in training, the
+        errors, the AUC, the test and the features. New samples need no batch.
+    transform : "auto", "log", "counts", "proportions", "snv" or None
+        "auto" chooses among the next three and None, from the values alone. "log" is for raw
+        intensities. "counts" brings reads to one depth, and "proportions" does the like for shares.
+        "snv" centres and scales each spectrum. None uses the values as given.
     rule : scikit-learn classifier or pipeline, optional
         In place of ``ShrunkenLDA()``. Any other kind is refitted for every fold and shuffle,
         which is slower, and it must do its own scaling and selection.
@@ -101,10 +111,15 @@ def analyse(
         The most shuffles to run; 0 skips the test. It stops once p cannot come to 0.05 or less.
     random_state : int, Generator or None
         Seeds the folds and the shuffles, and within them a rule that has no seed of its own.
+    classes : list, optional
+        Analyse only the samples of these. By default all are used, but for those labelled as
+        quality controls, blanks or standards.
     repeats : int
         Of the five folds, for the estimate.
     background : float
-        With "log", lower values are first raised to this. Needed if any are 0 or less.
+        Take logarithms, and first raise lower values to this. "log" needs it if any are 0 or less.
+    keep : list, optional
+        Features to use though a warning doubts them, such as one that matches the label.
     n_jobs : int
         Workers, as in joblib; -1 uses every core. They change no result.
 
@@ -117,7 +132,7 @@ def analyse(
     --------
     >>> from dcx.datasets import load
     >>> golub = load("golub")
-    >>> result = analyse(golub.X, golub.y, permutations=19)
+    >>> result = analyse(golub, permutations=19)
     >>> round(result.auc, 1), result.p_value
     (1.0, 0.05)
     >>> result.classifier.predict(golub.X.tail(2)).tolist()
@@ -126,53 +141,98 @@ def analyse(
     check_count("permutations", permutations, least=0)
     check_count("repeats", repeats)
     check_n_jobs(n_jobs)
-    check_transform(transform, background)
     rule = ShrunkenLDA() if rule is None else rule
     check_rule(rule)
-    check_size_to_analyse(X)
+    given = Given.of(X, y, groups, batches)
+    check_size_to_analyse(given.X)
 
-    study = make_study(X, y, groups, batches)
-    row_transform = TRANSFORMS[transform].for_study(study.X, background=background)
-    values = transformed(study, row_transform)
-    classifier = _fit_classifier(study, row_transform, rule)
-    cautions = find_cautions(study, row_transform)
-    warn_of(cautions)
-
-    rng = np.random.default_rng(random_state)
-    test_rng = np.random.default_rng(rng.integers(2**63))  # so that `repeats` leaves the test alone
-    halves = stratified_folds(study, 2, HALVINGS, rng)
-    folds = stratified_folds(study, FOLDS, repeats, rng)
-    learner = RuleLearner(
-        seeded(rule, rng),
-        values,
-        groups=study.groups,
-        features=study.features,
-        labels=study.labels,
-        n_jobs=n_jobs,
-    )
-    # Another rule may hold a copy of its training rows, and fifty of those are too many to keep.
-    held_out = cross_validate(
-        learner, study.y, folds, keep_fitted=learner.is_shrunken, workers=learner.workers
-    )
-    if permutations and can_be_tested(study):
-        test = permutation_test(learner, study, permutations, test_rng)
-    else:
-        test = PermutationTest.not_run(permutations)
-
-    return Analysis(
-        study=study,
-        transform=row_transform,
-        cautions=cautions,
-        classifier=classifier,
-        learner=learner,
-        held_out=held_out,
-        halves=halves,
-        test=test,
-        random_state=random_state,
-    )
+    intake = take_in(given, classes=classes, transform=transform, background=background, keep=keep)
+    plan = _Plan(rule, permutations, repeats, random_state, n_jobs)
+    result = plan.run(intake)
+    result = replace(result, cautions=(*result.cautions, *_on_suspects(result, plan)))
+    warn_of(result.cautions)
+    return result
 
 
-def _fit_classifier(study: Study, transform: Transform, rule: Any) -> Pipeline:
-    pipeline = Pipeline([("prepare", Preparation(transform)), ("rule", rule)])
-    table = pd.DataFrame(study.X, index=study.ids, columns=study.features)
-    return fitted_copy(pipeline, table, study.labels[study.y], study.groups)
+@dataclass(frozen=True)
+class _Plan:
+    """How to analyse a study that has been taken in."""
+
+    rule: Any
+    permutations: int
+    repeats: int
+    random_state: Seed
+    n_jobs: int | None
+
+    def run(self, intake: Intake) -> Analysis:
+        study = intake.study
+        cautions = (*intake.cautions, *on_design(study))
+
+        # Each part has a stream of its own, so that `repeats` leaves the others alone.
+        rng = np.random.default_rng(self.random_state)
+        test_seed = int(rng.integers(2**63))
+        halves = stratified_folds(study, 2, HALVINGS, rng)
+        folds = stratified_folds(study, FOLDS, self.repeats, rng)
+        rule = seeded(self.rule, np.random.default_rng(test_seed + 1))
+
+        learner = RuleLearner.for_study(
+            rule, study, intake.recipe, intake.values.by_row, self.n_jobs
+        )
+        classifier = _fit_classifier(learner, study.y)
+        # Another rule may hold a copy of its training rows, and fifty of those are too many.
+        held_out = cross_validate(
+            learner, study.y, folds, keep_fitted=learner.is_shrunken, workers=learner.workers
+        )
+        test = PermutationTest.not_run(self.permutations)
+        if self.permutations and can_be_tested(study) and not any(map(withholds, cautions)):
+            test_rng = np.random.default_rng(test_seed)
+            scaled = intake.values.scaled
+            test = permutation_test(learner, study, scaled, self.permutations, test_rng)
+
+        return Analysis(
+            intake=intake,
+            cautions=cautions,
+            classifier=classifier,
+            learner=learner,
+            held_out=held_out,
+            halves=halves,
+            test=test,
+            pairs_seed=test_seed + 2,
+            random_state=self.random_state,
+        )
+
+
+def _fit_classifier(learner: RuleLearner, y: Array) -> Pipeline:
+    """What a fold does, on all the samples."""
+    preparation = Preparation(learner.recipe)
+    preparation.features_ = learner.features
+    preparation.prepared_, X = learner.recipe.learn(learner.X, y, learner.batches)
+    table = with_names(X, learner.features)
+    rule = fitted_copy(learner.rule, table, learner.labels[y], learner.groups)
+    return Pipeline([("prepare", preparation), ("rule", rule)])
+
+
+def _on_suspects(result: Analysis, plan: _Plan) -> list[Caution]:
+    """Name the samples that look failed, and analyse the study again without them."""
+    intake = result.intake
+    transform = intake.recipe.transform
+    reads = np.nansum(intake.values.by_row, axis=1) if transform.gives_reads else None
+    faults = find_suspects(intake.study, intake.values.scaled, reads)
+    if not faults:
+        return []
+    ids = {fault: intake.study.ids_of(marks) for fault, marks in faults.items()}
+    rest = intake.study.only(~np.any(list(faults.values()), axis=0))
+    can_be_run = len(rest.classes) == len(intake.study.classes) and rest.groups_per_class.min() > 1
+    if result.withheld or not can_be_run:
+        return [Suspects(ids, with_them=None, without_them=None)]
+
+    quick = replace(plan, permutations=min(plan.permutations, SHUFFLES_TO_DECIDE))
+    again = quick.run(replace(intake, study=rest, values=transformed(rest, transform)))
+    if again.withheld:
+        return [Suspects(ids, with_them=None, without_them=None)]
+    return [Suspects(ids, with_them=_outcome(result), without_them=_outcome(again))]
+
+
+def _outcome(result: Analysis) -> Outcome:
+    discoveries = (result._features.false_discovery_rates() <= LEVEL).sum()
+    return Outcome(error=result.error, discoveries=int(discoveries), p_value=result.p_value)

@@ -1,6 +1,9 @@
-"""What is wrong or doubtful in a study, as data. Their words are in `_report/warnings.py`."""
+"""What is wrong or doubtful in a study, and what was done about it, as data.
 
-from collections.abc import Iterator
+Their words are in `_report/warnings.py`.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,81 +13,86 @@ from scipy.stats import chi2_contingency, kruskal
 
 from dcx._engine.checks import Array
 from dcx._engine.inputs import recodings
-from dcx._engine.words import Option
-from dcx.selection._copies import copies
+from dcx.datasets import Dataset, _notes
+from dcx.selection._classes import LeftOut
 from dcx.selection._design import LEVEL, Study
-from dcx.selection._transforms import USUAL_BACKGROUND, ThinnedCounts, Transform
+from dcx.selection._gaps import markers_by_gaps
+from dcx.selection._kinds import kind_of
+from dcx.selection._preparation import Transformed
+from dcx.selection._subjects import Subjects
+from dcx.selection._suspects import Fault
+from dcx.selection._transforms import AsGiven, Counts, Logarithm, Proportions, Transform
 
 SUSPICIOUS = 0.01  # a p-value
-SHALLOW = 0.1  # of the median depth
-MANY_FEATURES = 20  # fewer than this say little about what kind of values they are
-MANY_READS = 50  # whole numbers that never pass this may be scores or codes
-BRIGHT = 1000  # whole numbers that pass this and fall below 0 are intensities less a background
-SKEW_COLUMNS = 500  # evenly spaced ones tell the typical skew as well as all would
-CLEAR_SKEW = 0.5  # that logarithms must take away
 LEAST_LABELLINGS = 2 / LEVEL  # for a test; a labelling and its mirror image score much alike
 
 
 @dataclass(frozen=True)
-class Copies:
-    """Samples that repeat each other, and are not in one group."""
+class FromReader:
+    """A warning that was given when the file was read."""
 
-    pairs: list[tuple[Any, Any]]
+    note: str
+
+
+@dataclass(frozen=True)
+class PersonColumn:
+    """A column of X that names the subjects, and was not used as a feature."""
+
+    name: str
+    gave_groups: bool
+
+
+@dataclass(frozen=True)
+class SharedNames:
+    features: list[Any]
 
 
 @dataclass(frozen=True)
 class RecodedLabel:
-    """Features that have a single value in each class."""
+    """Features that have a single value in each class, which chance cannot explain."""
 
     features: list[Any]
 
 
 @dataclass(frozen=True)
-class RawCounts:
-    """Untransformed whole numbers, which may be reads or intensities."""
+class UnsuitableTransform:
+    """The user named one transform, and the values look like the matter of another."""
+
+    given: Transform
+    needed: type[Transform]
 
 
 @dataclass(frozen=True)
-class RawIntensities:
-    """Untransformed values that need logarithms, and a `background` if some have none."""
+class NotReads:
+    """Columns in a table of counts that were left out."""
 
-    background: Option | None
-
-
-@dataclass(frozen=True)
-class RoundedCounts:
-    """Values that were to be thinned as reads, and were not whole numbers."""
+    features: list[Any]
 
 
 @dataclass(frozen=True)
 class DepthPredictsClass:
     medians: dict[str, float]  # of a sample's total count, by class
-    thinned: bool
-
-
-@dataclass(frozen=True)
-class ShallowSamples:
-    """A few samples that set the depth to which all were thinned."""
-
-    ids: list[Any]
-    depth: float
-    median_depth: float
-    depth_without_them: float
+    removed: bool
 
 
 @dataclass(frozen=True)
 class GapsPredictClass:
+    """Beyond the few features whose gaps are a marker, one class has more gaps throughout."""
+
     medians: dict[str, float]  # of a sample's number of gaps, by class
 
 
 @dataclass(frozen=True)
 class BatchPredictsClass:
     error: float  # the balanced error of guessing from the batch alone
+    n_uncounted: int  # the samples in batches of one class
 
 
 @dataclass(frozen=True)
 class BatchIsClass:
-    """Too few batches hold more than one class for there to be a test."""
+    """Too few batches hold more than one class for the two to be told apart."""
+
+    n_classes: int
 
 
 @dataclass(frozen=True)
@@ -93,44 +101,53 @@ class TooFewToTest:
     has_groups: bool
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """The main figures of an analysis."""
+
+    error: float
+    discoveries: int
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Suspects:
+    """Samples that look failed, and what leaving them out would change, if that can be done."""
+
+    ids: dict[Fault, list[Any]]
+    with_them: Outcome | None
+    without_them: Outcome | None
+
+
 Caution = (
-    Copies
+    FromReader
+    | LeftOut
+    | PersonColumn
+    | Subjects
+    | SharedNames
     | RecodedLabel
-    | RawCounts
-    | RawIntensities
-    | RoundedCounts
+    | UnsuitableTransform
+    | NotReads
     | DepthPredictsClass
-    | ShallowSamples
     | GapsPredictClass
     | BatchPredictsClass
     | BatchIsClass
     | TooFewToTest
+    | Suspects
 )
 
 
-def find_cautions(study: Study, transform: Transform) -> tuple[Caution, ...]:
-    """Every reason to doubt an analysis of the study, in the order in which they are told."""
-    return (
-        *find_leaks(study),
-        *_on_values(study, transform),
-        *_on_gaps(study),
-        *_on_batches(study),
-        *_on_testing(study),
-    )
+def withholds(caution: Caution) -> bool:
+    """Whether any error or p-value would mislead, until the user has made a choice."""
+    if isinstance(caution, Subjects):
+        return caution.lone_class is not None
+    return isinstance(caution, RecodedLabel | BatchIsClass)
 
 
-def find_leaks(study: Study) -> Iterator[Caution]:
-    """Faults that let a rule look good without having learned anything."""
-    pairs = copies(study.X, study.ranks)
-    pairs = pairs[study.groups[pairs[:, 0]] != study.groups[pairs[:, 1]]]
-    if len(pairs):
-        users_ids = study.ids[study.user_rows.argsort()]
-        users_pairs = sorted(np.sort(study.user_rows[pairs]).tolist())
-        yield Copies([(users_ids[a], users_ids[b]) for a, b in users_pairs])
-
-    recoded = recodings(study.X, study.label_texts)
-    if recoded.any():
-        yield RecodedLabel(study.features[recoded].tolist())
+def in_doubt(cautions: Iterable[Caution]) -> bool:
+    """Whether a difference between the classes may be an artefact that was not allowed for."""
+    doubts = UnsuitableTransform | DepthPredictsClass | GapsPredictClass
+    return any(isinstance(caution, doubts) for caution in cautions)
 
 
 def can_be_tested(study: Study) -> bool:
@@ -138,75 +155,89 @@ def can_be_tested(study: Study) -> bool:
     return study.n_labellings >= LEAST_LABELLINGS
 
 
-def _on_values(study: Study, transform: Transform) -> Iterator[Caution]:
-    X = study.X
-    lowest = np.nanmin(X)
-    highest = np.nanmax(X)
-    whole = bool((np.nan_to_num(X) % 1 == 0).all())
-    like_counts = whole and lowest >= 0 and highest > MANY_READS and X.shape[1] >= MANY_FEATURES
-    like_intensities_less_background = whole and lowest < 0 and highest > BRIGHT
-    thinned = isinstance(transform, ThinnedCounts)
-
-    if transform.name is None:
-        if like_counts:
-            yield RawCounts()
-        elif like_intensities_less_background or _skewed(X):
-            yield RawIntensities(background=USUAL_BACKGROUND if lowest <= 0 else None)
-    if thinned and not whole:
-        yield RoundedCounts()
-    if like_counts or thinned:
-        yield from _on_depth(study, thinned=thinned)
+def on_file(dataset: Dataset | None) -> list[Caution]:
+    notes = () if dataset is None else dataset.notes
+    return [FromReader(note) for note in notes if isinstance(note, _notes.Caution)]
 
 
-def _on_depth(study: Study, *, thinned: bool) -> Iterator[Caution]:
-    totals = np.nansum(study.X, axis=1)
-    if _predicts_class(totals, study):
-        yield DepthPredictsClass(_medians_by_class(totals, study), thinned=thinned)
+def on_study(
+    study: Study,
+    transform: Transform,
+    values: Transformed,
+    *,
+    keep: Collection[Any],
+    asked_for: bool,
+) -> Iterator[Caution]:
+    """What the values show. `asked_for` tells whether the transform was the user's choice."""
+    if study.features.has_duplicates:
+        yield SharedNames(study.features[study.features.duplicated()].unique().tolist())
+    recoded = _recoded(study) & ~study.features.isin(keep)
+    if isinstance(transform, Counts) and transform.not_reads:
+        recoded[list(transform.not_reads)] = False
+        yield NotReads(study.features[list(transform.not_reads)].tolist())
+    if recoded.any():
+        yield RecodedLabel(study.features[recoded].tolist())
 
-    shallow = totals < SHALLOW * np.median(totals)
-    if thinned and shallow.any():
-        yield ShallowSamples(
-            ids=study.ids[shallow].tolist(),
-            depth=totals.min(),
-            median_depth=np.median(totals),
-            depth_without_them=totals[~shallow].min(),
-        )
-
-
-def _on_gaps(study: Study) -> Iterator[Caution]:
-    gaps = np.isnan(study.X).sum(axis=1)
-    if _predicts_class(gaps, study):
-        yield GapsPredictClass(_medians_by_class(gaps, study))
-
-
-def _on_batches(study: Study) -> Iterator[Caution]:
-    if not study.has_batches:
-        return
-    counts = pd.crosstab(study.batches, study.y)
-    if chi2_contingency(counts, correction=False).pvalue < LEVEL:
-        shares = counts / counts.sum()  # of each class (columns) that is in each batch (rows)
-        balanced_accuracy = shares.max(axis=1).sum() / len(study.classes)
-        yield BatchPredictsClass(error=1 - balanced_accuracy)
+    needed = kind_of(study.X) if asked_for else type(transform)
+    if _is_unsuitable(transform, needed, study.X):
+        yield UnsuitableTransform(transform, needed)
+    if transform.gives_reads or needed is Counts:
+        reads = np.nansum(values.by_row if transform.gives_reads else study.X, axis=1)
+        if _predicts_class(reads, study):
+            yield DepthPredictsClass(_medians_by_class(reads, study), transform.gives_reads)
+    yield from _on_gaps(study)
 
 
-def _on_testing(study: Study) -> Iterator[Caution]:
-    if can_be_tested(study):
-        return
-    in_one_batch = replace(study, batches=np.zeros_like(study.batches))
-    if can_be_tested(in_one_batch):
-        yield BatchIsClass()
-    else:
+def on_design(study: Study) -> Iterator[Caution]:
+    """What the batches and the numbers of samples allow."""
+    if study.has_batches:
+        in_one_batch = replace(study, batches=np.zeros_like(study.batches))
+        batches_forbid_test = can_be_tested(in_one_batch) and not can_be_tested(study)
+        if not study.classes_meet or (batches_forbid_test and _leans(study)):
+            yield BatchIsClass(len(study.classes))
+            return
+        n_uncounted = int((study.weights == 0).sum())
+        if _leans(study) or n_uncounted:
+            counts = pd.crosstab(study.batches, study.y)
+            shares = counts / counts.sum()  # of each class (columns) that is in each batch (rows)
+            balanced_accuracy = shares.max(axis=1).sum() / len(study.classes)
+            yield BatchPredictsClass(error=1 - balanced_accuracy, n_uncounted=n_uncounted)
+    if not can_be_tested(study):
         yield TooFewToTest(labellings=study.n_labellings, has_groups=study.has_groups)
 
 
-def _skewed(X: Array) -> bool:
-    """Whether logarithms would make the typical feature much more nearly symmetric."""
-    if np.nanmin(X) < 0 or X.shape[1] < MANY_FEATURES:
-        return False
-    some = pd.DataFrame(X[:, :: 1 + X.shape[1] // SKEW_COLUMNS])
-    skew = some.skew().median()
-    skew_of_logarithms = np.log(some[some > 0]).skew().median()
-    return skew - abs(skew_of_logarithms) > CLEAR_SKEW
+def _leans(study: Study) -> bool:
+    """Whether the classes are spread over the batches more unevenly than by chance."""
+    counts = pd.crosstab(study.batches, study.y)
+    return chi2_contingency(counts, correction=False).pvalue < LEVEL
+
+
+def _recoded(study: Study) -> Array:
+    """Among a few samples, some of many coarse features will match the label by luck."""
+    recoded = recodings(study.X, study.label_texts)
+    if not recoded.any():
+        return recoded
+    steps = np.diff(np.sort(study.X, axis=0), axis=0)
+    n_coarse = ((steps > 0).sum(axis=0) < len(study.classes)).sum()
+    beyond_luck = int(n_coarse * len(study.classes) / SUSPICIOUS) < study.n_labellings
+    return recoded & beyond_luck
+
+
+def _is_unsuitable(transform: Transform, needed: type[Transform], X: Array) -> bool:
+    if isinstance(transform, AsGiven):
+        return needed is not AsGiven
+    if isinstance(transform, Counts):
+        return needed in (AsGiven, Logarithm, Proportions) and bool((X > np.floor(X)).any())
+    return False
+
+
+def _on_gaps(study: Study) -> Iterator[Caution]:
+    gaps = np.isnan(study.X)
+    if not gaps.any():
+        return
+    gaps[:, markers_by_gaps(study.X, study.y, study.batches)] = False
+    if _predicts_class(gaps.sum(axis=1), study):
+        yield GapsPredictClass(_medians_by_class(np.isnan(study.X).sum(axis=1), study))
 
 
 def _predicts_class(values: Array, study: Study) -> bool:

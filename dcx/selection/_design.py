@@ -1,16 +1,16 @@
 """A study's samples, classes, groups and batches, and which of its labels may be exchanged."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import factorial, prod
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from dcx._engine.checks import Array
 from dcx._engine.inputs import check_precision, check_rows
+from dcx.selection._batches import cell_weights, contrasts_within
 from dcx.selection._table import as_numbers, row_names, varies
 
 LEVEL = 0.05  # of every test; an interval covers with the remaining chance
@@ -32,7 +32,7 @@ class Study:
     labels: Array  # each class's label, of the type that the user gave
     features: pd.Index
     ids: pd.Index  # what a message calls each sample
-    label_texts: Array  # (samples,): the labels before any were merged into one class
+    label_texts: Array  # (samples,): the labels, even if some have been merged into one class
     ranks: Array  # (samples,): the order of the rows by their values; identical rows share a rank
     user_rows: Array  # (samples,): each sample's row in the user's table
     index: pd.Index  # of the user's table, in its own order
@@ -51,6 +51,74 @@ class Study:
         """For each class, the number of groups that hold it: its independent samples."""
         pairs = np.unique(np.column_stack([self.groups, self.y]), axis=0)
         return np.bincount(pairs[:, 1])
+
+    @cached_property
+    def classes_meet(self) -> bool:
+        """Whether every class can be compared with every other, through batches that they share."""
+        return contrasts_within(self.y, self.batches).shape[1] == len(self.classes) - 1
+
+    @cached_property
+    def cell_weights(self) -> Array:
+        """How much each batch counts in each class's error, in shape (classes, batches)."""
+        if not self.has_batches:
+            return np.ones((len(self.classes), 1))
+        return cell_weights(self.y, self.batches)
+
+    @property
+    def weights(self) -> Array:
+        """Each sample's share in its class's error."""
+        cells = self.y * self.cell_weights.shape[1] + self.batches
+        return self.cell_weights.ravel()[cells] / np.bincount(cells)[cells]
+
+    @property
+    def trials_per_class(self) -> Array:
+        """The independent samples that each class's error is worth, given their weights."""
+        groups_in_cell = np.zeros_like(self.cell_weights)
+        classes, batches, _ = np.unique([self.y, self.batches, self.groups], axis=1)
+        np.add.at(groups_in_cell, (classes, batches), 1)
+        variances = (self.cell_weights**2 / np.maximum(groups_in_cell, 1)).sum(axis=1)
+        return np.minimum(1 / variances, self.groups_per_class)
+
+    def with_groups(self, groups: Array) -> Self:
+        return replace(self, groups=pd.factorize(groups)[0], has_groups=True)
+
+    def only(self, marks: Array) -> "Study":
+        """The study of the marked samples, as if the others had not been in the table."""
+        rows = np.flatnonzero(marks)
+        return self._of_rows(rows, np.array(self.classes)[self.y[rows]], self.labels[self.y[rows]])
+
+    def merged(self, class_names: Array) -> "Study":
+        """The study with these (samples,) for its classes."""
+        return self._of_rows(np.arange(len(self.y)), class_names, class_names)
+
+    def _of_rows(self, rows: Array, class_names: Array, labels: Array) -> "Study":
+        """Sort some of the rows anew, and number their classes, groups and batches."""
+        ranks = self.ranks[rows]
+        classes = _largest_first(class_names, ranks)
+        coded = pd.Index(classes).get_indexer(class_names)
+        by_values_then_class = len(classes) * ranks + coded
+        order = _sorted_rows(by_values_then_class, self.groups[rows])
+        _, first_of_class = np.unique(coded, return_index=True)
+        rows = rows[order]
+        return Study(
+            X=self.X[rows],
+            y=coded[order],
+            groups=pd.factorize(self.groups[rows])[0],
+            batches=pd.factorize(self.batches[rows])[0],
+            classes=classes,
+            labels=labels[first_of_class],
+            features=self.features,
+            ids=self.ids[rows],
+            label_texts=self.label_texts[rows],
+            ranks=self.ranks[rows],
+            user_rows=self.user_rows[rows].argsort().argsort(),
+            index=self.index[np.sort(self.user_rows[rows])],
+            has_groups=self.has_groups,
+        )
+
+    def ids_of(self, marks: Array) -> list[Any]:
+        """Those of the marked samples, in the user's order."""
+        return self.ids[marks][self.user_rows[marks].argsort()].tolist()
 
     def as_given(self, columns: Any) -> pd.DataFrame:
         """Make a table of something for each sample, in the user's order and with their index."""
@@ -105,15 +173,8 @@ class Study:
         return sources
 
 
-def make_study(
-    X: Any,
-    y: Any,
-    groups: Any = None,
-    batches: Any = None,
-    *,
-    merge: Callable[[Array], Array] | None = None,
-) -> Study:
-    """Check a study and sort it. `merge` turns the labels, as text, into the classes to use."""
+def make_study(X: Any, y: Any, groups: Any = None, batches: Any = None) -> Study:
+    """Check a study's table and sort it. Its classes are checked once they have been chosen."""
     check_rows(X, y=y, groups=groups, batches=batches)
     values, features = as_numbers(X)
     if not varies(values).any():
@@ -122,37 +183,29 @@ def make_study(
 
     n = len(values)
     label_texts = _text_per_row("y", y, X)
-    if len(set(label_texts)) == 1:
-        raise ValueError(
-            f"y has only one class, {label_texts.item(0)!r}: a classifier needs samples of two."
-        )
-    class_names = label_texts if merge is None else merge(label_texts)
-    group_names = np.arange(n) if groups is None else _text_per_row("groups", groups, X)
-    batch_names = np.zeros(n) if batches is None else _text_per_row("batches", batches, X)
-    _check_class_sizes(class_names, group_names, unit="sample" if groups is None else "group")
-
-    ranks = _row_ranks(values)
-    classes = _largest_first(class_names, ranks)
-    coded = (class_names[:, None] == classes).argmax(axis=1)
-    by_values_then_class = len(classes) * ranks + coded
-    order = _sorted_rows(by_values_then_class, group_names)
-    _, firsts = np.unique(coded[order], return_index=True)
-    first_of_class = order[firsts]
-    return Study(
-        X=values[order],
-        y=coded[order],
-        groups=pd.factorize(group_names[order])[0],
-        batches=pd.factorize(batch_names[order])[0],
-        classes=classes,
-        labels=_typed_labels(y)[first_of_class] if merge is None else np.array(classes),
+    classes, firsts, coded = np.unique(label_texts, return_index=True, return_inverse=True)
+    unsorted = Study(
+        X=values,
+        y=coded,
+        groups=np.arange(n) if groups is None else _numbered("groups", groups, X),
+        batches=np.zeros(n, dtype=np.int64)
+        if batches is None
+        else _numbered("batches", batches, X),
+        classes=classes.tolist(),
+        labels=_typed_labels(y)[firsts],
         features=features,
-        ids=row_names(X)[order],
-        label_texts=label_texts[order],
-        ranks=ranks[order],
-        user_rows=order,
+        ids=row_names(X),
+        label_texts=label_texts,
+        ranks=_row_ranks(values),
+        user_rows=np.arange(n),
         index=X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(n),
         has_groups=groups is not None,
     )
+    return unsorted.only(np.ones(n, dtype=bool))
+
+
+def _numbered(name: str, values: Any, X: Any) -> Array:
+    return pd.factorize(_text_per_row(name, values, X))[0]
 
 
 def _text_per_row(name: str, values: Any, X: Any) -> Array:
@@ -178,15 +231,6 @@ def _typed_labels(y: Any) -> Array:
     if labels.dtype.kind == "f" and not (labels % 1).any():
         return labels
     return labels.astype(str).astype(object)
-
-
-def _check_class_sizes(class_names: Array, group_names: Array, unit: str) -> None:
-    for name in np.unique(class_names).tolist():
-        if len(set(group_names[class_names == name])) < 2:
-            raise ValueError(
-                f"Class {name!r} has only one {unit}, so holding it out leaves nothing to learn "
-                f"from. Each class needs at least 2 {unit}s: add some, or correct the label."
-            )
 
 
 def _row_ranks(values: Array) -> Array:

@@ -8,97 +8,149 @@ import pandas as pd
 from scipy import stats
 
 from dcx._engine.checks import Array
+from dcx._engine.workers import Workers
 from dcx.rules._shrunken.labellings import ranked_columns
 from dcx.rules._shrunken.table import standardised
+from dcx.selection import _moderated
+from dcx.selection._batches import contrasts_within
 from dcx.selection._design import Study
-from dcx.selection._gaps import filled, known_means
-from dcx.selection._learners import RuleLearner
-from dcx.selection._preparation import FoldPreparation, centred
+from dcx.selection._gaps import (
+    centred,
+    filled,
+    fills_without_labels,
+    gap_p_values,
+    known_means,
+    learned_fills,
+)
+from dcx.selection._table import told_apart
 
 TOP = 10
 BLOCK_CELLS = 2**20  # the features are described in blocks, each of which is copied several times
+FOR_GAPS = 0.1  # the share of a feature's significance level that goes to the test of its gaps
 
 
-def ranking(learner: RuleLearner, y: Array, in_train: Array, most: int) -> Array:
-    """The best columns that vary in the marked rows, as ShrunkenLDA orders them."""
-    rows = np.flatnonzero(in_train)
-    present_classes = np.unique(y[rows], return_inverse=True)[1]
-    (X,) = FoldPreparation(learner.X, rows[None]).apply(learner.X, rows[None])
-    return ranked_columns(standardised(X), present_classes, most)
+class Features:
+    """A study's features, described from its prepared values, which have their gaps in them."""
 
+    def __init__(self, study: Study, values: Array, sides: Array, workers: Workers) -> None:
+        self._study = study
+        self._values = values
+        self._sides = sides
+        self._workers = workers
 
-def _top_of_each(learner: RuleLearner, y: Array, training_sets: list[Array]) -> list[Array]:
-    work = partial(ranking, learner, y, most=TOP)
-    return list(learner.threads.map(work, training_sets, "rankings"))
+    def table(self, folds: Array) -> pd.DataFrame:
+        """A row for each feature that varies, best first. `folds` is (repeats, samples)."""
+        study = self._study
+        n, n_features = self._values.shape
+        everyone = np.ones(n, dtype=bool)
+        order = self._ranking(everyone, n_features)
+        highest, effects = self._effects(order)
 
-
-def feature_table(learner: RuleLearner, study: Study, folds: Array) -> pd.DataFrame:
-    """A row for each feature that varies, best first. `folds` is (repeats, samples)."""
-    n, n_features = learner.X.shape
-    order = ranking(learner, study.y, np.ones(n, dtype=bool), n_features)
-    blocks = np.array_split(order, ceil(n * len(order) / BLOCK_CELLS))
-    work = partial(_described, learner.X, study)
-    table = pd.concat(learner.threads.map(work, blocks, "features", sizes=list(map(len, blocks))))
-
-    training_sets = [repeat != fold for repeat in folds for fold in np.unique(repeat)]
-    tops = _top_of_each(learner, study.y, training_sets)
-    times_chosen = np.bincount(np.concatenate(tops), minlength=n_features)
-
-    p_values = table.pop("p")
-    return table.assign(
-        chosen=times_chosen[order] / len(tops),
-        fdr=np.nan if p_values.isna().all() else stats.false_discovery_control(p_values),
-    )
-
-
-def _described(X: Array, study: Study, columns: Array) -> pd.DataFrame:
-    """For some of X's columns, where each is highest, by how much, and its p-value."""
-    X = X[:, columns]
-    X = filled(X, known_means(X))
-    y = study.y
-    means = np.array([X[y == c].mean(axis=0) for c in range(len(study.classes))])
-    spread = np.sqrt(((X - means[y]) ** 2).sum(axis=0) / (len(y) - len(means)))
-    with np.errstate(divide="ignore", invalid="ignore"):  # a perfect marker has no spread
-        facts = {
-            "highest in": np.array(study.classes)[means.argmax(axis=0)],
-            "effect": np.ptp(means, axis=0) / spread,
-            "p": _p_values(X, study),
+        training_sets = [repeat != fold for repeat in folds for fold in np.unique(repeat)]
+        tops = self._top_of_each(training_sets)
+        times_chosen = np.bincount(np.concatenate(tops), minlength=n_features)
+        columns = {
+            "highest in": np.array(study.classes)[highest],
+            "effect": effects,
+            "chosen": times_chosen[order] / len(tops),
+            "fdr": self._false_discovery_rates(order),
         }
-    return pd.DataFrame(facts, index=study.features[columns]).rename_axis("feature")
+        return pd.DataFrame(columns, index=told_apart(study.features)[order]).rename_axis("feature")
+
+    def stability(self, halves: Array) -> float:
+        """The mean share of their top features on which two halves agree, over rows of `halves`."""
+        if self._study.groups_per_class.min() < 4:  # each half needs two of a class for a spread
+            return np.nan
+        firsts = self._top_of_each(list(halves == 0))
+        seconds = self._top_of_each(list(halves == 1))
+        shares = [
+            len(np.intersect1d(first, second)) / max(len(first), 1)
+            for first, second in zip(firsts, seconds, strict=True)
+        ]
+        return float(np.mean(shares))
+
+    def false_discovery_rates(self) -> Array:
+        """Those of the features that vary, in no order, without the work of ranking them."""
+        X = self._filled(np.ones(len(self._values), dtype=bool))
+        return self._false_discovery_rates(standardised(X).columns)
+
+    def _top_of_each(self, training_sets: list[Array]) -> list[Array]:
+        return list(self._workers.map(partial(self._ranking, most=TOP), training_sets, "rankings"))
+
+    def _filled(self, rows: Array) -> Array:
+        study = self._study
+        X = self._values[rows]
+        fills, has_gaps = learned_fills(X, study.y[rows], study.batches[rows], self._sides)
+        return filled(X, fills) if has_gaps else X
+
+    def _ranking(self, rows: Array, most: int) -> Array:
+        """The best columns that vary in the marked rows, by their F statistic within batches."""
+        study = self._study
+        X = self._filled(rows)
+        present_classes = np.unique(study.y[rows], return_inverse=True)[1]
+        if study.has_batches and study.classes_meet:
+            X = centred(X, study.batches[rows]) + known_means(X)
+        return ranked_columns(standardised(X), present_classes, most)
+
+    def _effects(self, columns: Array) -> tuple[Array, Array]:
+        """The class in which each is highest, and its lead over the lowest, within batches."""
+        study = self._study
+        X = self._filled(np.ones(len(study.y), dtype=bool))
+        batches = study.batches if study.classes_meet else np.zeros_like(study.batches)
+        design = centred(np.eye(len(study.classes))[study.y], batches)
+        solve = np.linalg.pinv(design, rtol=1e-9)
+        freedom = max(len(X) - batches.max() - len(study.classes), 1)
+
+        highest, effects = [], []
+        for block in _in_blocks(columns, len(X)):
+            values = centred(X[:, block], batches)
+            means = solve @ values
+            spread = np.sqrt(((values - design @ means) ** 2).sum(axis=0) / freedom)
+            gap = np.ptp(means, axis=0)
+            highest.append(means.argmax(axis=0))
+            with np.errstate(divide="ignore", invalid="ignore"):  # a perfect marker has no spread
+                effects.append(gap / np.where(spread > 1e-12 * gap, spread, 0))
+        return np.concatenate(highest), np.concatenate(effects)
+
+    def _false_discovery_rates(self, columns: Array) -> Array:
+        """From tests within blocks, once replicates are averaged; NaN if there can be none."""
+        study = self._study
+        keys = np.column_stack([study.blocks, study.groups, study.y])
+        cells, firsts, cell_of = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        blocks, _, y = cells.T
+        contrasts = contrasts_within(y, blocks)
+        same_block = blocks[:, None] == blocks
+        leverages = 1 / same_block.sum(axis=1) + (contrasts**2).sum(axis=1)
+        if not contrasts.shape[1] or (1 - leverages).sum() < 0.5:
+            return np.full(len(columns), np.nan)
+
+        fills = fills_without_labels(self._values, self._sides)  # or the test would test itself
+        averages = cell_of.ravel() == np.arange(len(y))[:, None]
+        averages = averages / averages.sum(axis=1, keepdims=True)
+        in_class = (y == np.arange(y.max() + 1)[:, None]).astype(float)
+        between, within, by_gaps = [], [], []
+        for block in _in_blocks(columns, len(study.y)):
+            given = self._values[:, block]
+            X = filled(given, fills[block])
+            values = centred(averages @ X if len(y) < len(X) else X[firsts], blocks)
+            varies = np.abs(values).max(axis=0) > 1e-12 * np.abs(X).max(axis=0)  # beyond rounding
+            values *= varies
+            explained = contrasts.T @ values
+            between.append((explained**2).sum(axis=0))
+            within.append(in_class @ (values - contrasts @ explained) ** 2)
+            by_gaps.append(gap_p_values(given[firsts], y, blocks))
+
+        squares = _moderated.Squares(
+            between=np.concatenate(between),
+            within=np.hstack(within),
+            freedom=in_class @ (1 - leverages),
+            overlap=in_class @ (contrasts @ contrasts.T) ** 2 @ in_class.T,
+        )
+        of_values = np.nan_to_num(_moderated.p_values(squares), nan=1)
+        of_gaps = np.concatenate(by_gaps)
+        of_either = np.minimum(of_values / (1 - FOR_GAPS), of_gaps / FOR_GAPS).clip(max=1)
+        return stats.false_discovery_control(np.where(np.isnan(of_gaps), of_values, of_either))
 
 
-def stability(learner: RuleLearner, study: Study, halves: Array) -> float:
-    """The mean share of their top features on which two halves agree, over the rows of `halves`."""
-    if study.groups_per_class.min() < 4:  # each half needs two of a class to have a spread
-        return np.nan
-    firsts = _top_of_each(learner, study.y, list(halves == 0))
-    seconds = _top_of_each(learner, study.y, list(halves == 1))
-    shares = [
-        len(np.intersect1d(first, second)) / max(len(first), 1)
-        for first, second in zip(firsts, seconds, strict=True)
-    ]
-    return float(np.mean(shares))
-
-
-def _p_values(X: Array, study: Study) -> Array:
-    """The F test of class within blocks, once replicates are averaged. For pairs, the paired t.
-
-    They are NaN if the design leaves nothing to test with.
-    """
-    cells = pd.DataFrame(X).groupby([study.blocks, study.groups, study.y]).mean()
-    blocks = cells.index.get_level_values(0).to_numpy()
-    y = cells.index.get_level_values(2).to_numpy()
-    values = centred(cells.to_numpy(), blocks)
-    design = centred(np.eye(y.max() + 1)[y], blocks)
-
-    coefficients, _, class_freedom, _ = np.linalg.lstsq(design, values, rcond=1e-9)
-    residual_freedom = len(values) - (blocks.max() + 1) - class_freedom
-    if class_freedom == 0 or residual_freedom < 1:
-        return np.full(X.shape[1], np.nan)
-    explained = design @ coefficients
-    between = (explained**2).sum(axis=0) / class_freedom
-    within = ((values - explained) ** 2).sum(axis=0) / residual_freedom
-    p_values = stats.f.sf(between / within, class_freedom, residual_freedom)
-
-    varies = np.abs(values).max(axis=0) > 1e-12 * np.abs(X).max(axis=0)  # not by rounding alone
-    return np.where(varies, p_values, 1)
+def _in_blocks(columns: Array, n: int) -> list[Array]:
+    return np.array_split(columns, max(ceil(n * len(columns) / BLOCK_CELLS), 1))

@@ -8,13 +8,15 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from dcx._engine.checks import Array, Seed
-from dcx.selection import _features, _metrics
-from dcx.selection._cautions import Caution
-from dcx.selection._design import Study
+from dcx.selection import _metrics
+from dcx.selection._cautions import Caution, withholds
+from dcx.selection._design import LEVEL, Study
+from dcx.selection._features import Features
+from dcx.selection._intake import Intake
 from dcx.selection._learners import RuleLearner
+from dcx.selection._pairs import pairs_table
 from dcx.selection._permutation import PermutationTest
 from dcx.selection._resampling import HeldOut, cross_validate
-from dcx.selection._transforms import Transform
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -24,15 +26,34 @@ class Findings:
     The fields hold the samples in the study's order, and `study.as_given` restores the user's.
     """
 
-    study: Study
-    transform: Transform
+    intake: Intake
     cautions: tuple[Caution, ...]
     classifier: Pipeline
     learner: RuleLearner
     held_out: HeldOut
     halves: Array  # (halvings, samples), of 0 and 1
     test: PermutationTest
+    pairs_seed: int
     random_state: Seed
+
+    @property
+    def study(self) -> Study:
+        return self.intake.study
+
+    @property
+    def transform(self) -> str | None:
+        """The name of the transform that was used, or None if the values were used as given."""
+        return self.intake.recipe.transform.name
+
+    @property
+    def groups(self) -> pd.Series:
+        """A number for each sample. Those that share one were held out together."""
+        return self.study.as_given({"group": self.study.groups})["group"]
+
+    @property
+    def withheld(self) -> bool:
+        """Whether the p-value and the errors are NaN, because any would mislead. See `warnings`."""
+        return any(map(withholds, self.cautions))
 
     @property
     def p_value(self) -> float:
@@ -41,43 +62,73 @@ class Findings:
 
     @property
     def statistic(self) -> float:
-        """The test's AUC, taken within pairs and batches."""
+        """What the test compares with `null`. It is no estimate of performance: see `auc`."""
         return self.test.statistic
 
     @property
     def null(self) -> Array:
-        """The test's AUC on each shuffle that was run."""
+        """The test's statistic on each shuffle that was run."""
         return self.test.null
 
     @property
     def error(self) -> float:
         """The balanced error: the mean of the classes' held-out errors."""
-        return _metrics.balanced_error(self.study.y, self.held_out.predicted)
+        return float(self._class_errors(self.held_out).mean())
 
     @property
     def interval(self) -> tuple[float, float]:
         """A 95% interval for the true balanced error of `classifier`, calibrated by simulation."""
-        return _metrics.balanced_interval(self.error, self.study.groups_per_class)
+        if self.withheld:
+            return np.nan, np.nan
+        return _metrics.balanced_interval(self.error, self.study.trials_per_class)
 
     @property
     def auc(self) -> float:
-        """The area under the ROC curve, of each class against the rest, averaged."""
-        return _metrics.auc(self.study.y, _metrics.score_margins(self.held_out.scores))
+        """The area under the ROC curve, of each class against the rest, within fold and batch."""
+        if self.withheld:
+            return np.nan
+        study = self.study
+        margins = _metrics.score_margins(self.held_out.scores)
+        strata = self.held_out.folds * (study.batches.max() + 1) + study.batches
+        return _metrics.auc(study.y[None], margins[None], strata[None]).item()
 
     @property
     def confusion(self) -> pd.DataFrame:
         """How many of each class (rows) were given each label (columns), in the mean repeat."""
         return pd.DataFrame(
-            _metrics.confusion(self.study.y, self.held_out.predicted),
+            np.nan if self.withheld else _metrics.confusion(self.study.y, self.held_out.predicted),
             index=pd.Index(self.study.labels, name="class"),
             columns=pd.Index(self.study.labels, name="predicted"),
         )
 
     @property
     def class_errors(self) -> pd.Series:
-        """Each class's held-out error."""
-        counts = self.confusion
-        return (1 - np.diag(counts) / counts.sum(axis=1)).rename("error")
+        """Each class's held-out error. The classes in a batch all give it the same weight."""
+        classes = pd.Index(self.study.labels, name="class")
+        return pd.Series(self._class_errors(self.held_out), index=classes, name="error")
+
+    def _class_errors(self, held_out: HeldOut) -> Array:
+        if self.withheld:
+            return np.full(len(self.study.classes), np.nan)
+        return _metrics.class_errors(self.study.y, held_out.predicted, self.study.weights)
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """For each pair of classes, a ``p_value`` and whether they ``differ``.
+
+        Pairs are tested, with the default rule, only if the classes differ as a whole. With more
+        than three classes the p-values are adjusted to false discovery rates.
+        """
+        table = pairs_table(
+            self.study,
+            self.intake.recipe,
+            tested=len(self.study.classes) > 2 and self.p_value <= LEVEL,
+            seed=self.pairs_seed,
+            n_jobs=self.learner.n_jobs,
+        )
+        if len(table) == 1:
+            return table.assign(p_value=self.p_value, differ=self.p_value <= LEVEL)
+        return table
 
     @property
     def predictions(self) -> pd.DataFrame:
@@ -105,13 +156,20 @@ class Findings:
 
     @cached_property
     def features(self) -> pd.DataFrame:
-        """The features that vary, in the default rule's order of merit, whatever the rule.
+        """The features that vary, by their F statistic within batches, whatever the rule.
 
         ``effect`` is the gap from the class that it is ``highest in`` to the lowest, in pooled
         deviations. ``chosen`` is the share of folds that rank it in their top ten. ``fdr`` is
-        Benjamini and Hochberg's false discovery rate, for an F test within pairs and batches.
+        Benjamini and Hochberg's false discovery rate, for a moderated test within pairs and
+        batches that allows for unequal variances, and a test of its gaps.
         """
-        return _features.feature_table(self.learner, self.study, self.held_out.folds)
+        table = self._features.table(self.held_out.folds)
+        return table.assign(fdr=np.nan) if self.withheld else table
+
+    @cached_property
+    def _features(self) -> Features:
+        intake = self.intake
+        return Features(self.study, intake.values.scaled, intake.recipe.sides, self.learner.threads)
 
     @cached_property
     def stability(self) -> float:
@@ -119,7 +177,7 @@ class Findings:
 
         It is NaN if a class is too small to give each half two samples, and so a spread.
         """
-        return _features.stability(self.learner, self.study, self.halves)
+        return self._features.stability(self.halves)
 
     @cached_property
     def learning_curve(self) -> pd.Series:
@@ -137,6 +195,8 @@ class Findings:
         return pd.Series(curve, name="balanced error").rename_axis("training samples")
 
     def _error_without(self, unused_folds: int) -> float:
+        if self.withheld:
+            return np.nan
         y = self.study.y
         learner = self.learner
         try:
@@ -145,4 +205,4 @@ class Findings:
             )
         except ValueError:  # such as nine neighbours among eight samples
             return np.nan
-        return _metrics.balanced_error(y, fewer.predicted)
+        return float(self._class_errors(fewer).mean())

@@ -1,27 +1,162 @@
-"""Missing values. Wherever a gap is filled, it is by the mean of its column's training rows."""
+"""Missing values: which are accidents and which are beyond detection, and how each is filled."""
+
+from typing import NamedTuple
 
 import numpy as np
+from scipy import stats
+from scipy.special import ndtr
 
 from dcx._engine.checks import Array
 from dcx._engine.compiling import compiled
 from dcx._engine.rule import packed
 
+CLEAR_TREND = 0.3  # a rank correlation between the features' levels and their gaps
+SURE_TREND = 0.001  # its p-value
+FEWEST_GAPS = 3  # fewer than this cannot be shown to follow the class
+FALSE_MARKERS = 0.05  # the false discovery rate for features whose gaps follow the class
+FAR = 5  # standard deviations from its mean, at which such a feature's gaps are put
+UNUSUAL = 0.02  # the chance of so many gaps, in a feature like the typical one
 
-def known_means(X: Array, members: Array | None = None) -> Array:
-    """Each column's mean without its gaps, or 0 if it has nothing else.
 
-    `members` (sets, samples) marks sets of rows, and gives means of shape (sets, features).
+class Known(NamedTuple):
+    """The values that are there, by set of rows and column."""
+
+    sums: Array
+    counts: Array
+
+    @property
+    def means(self) -> Array:
+        """They are 0 where nothing is known."""
+        return self.sums / np.maximum(self.counts, 1)
+
+
+def known(X: Array, sets: Array) -> Known:
+    """Sum and count X's values in each set. `sets` (samples,) numbers them from 0."""
+    return Known(*_known(packed(X), packed(sets, np.int64)))
+
+
+def known_means(X: Array) -> Array:
+    """Each column's mean without its gaps, or 0 if it has nothing else."""
+    return known(X, np.zeros(len(X))).means[0]
+
+
+def centred(X: Array, blocks: Array) -> Array:
+    """X less the means of each block of its rows."""
+    return X - known(X, blocks).means[blocks]
+
+
+def filled(X: Array, fills: Array) -> Array:
+    """A copy of X (rows, features), with `fills` (features,) in its gaps."""
+    return _filled(packed(X), packed(fills))
+
+
+def fills_without_labels(X: Array, sides: Array) -> Array:
+    """For each column its mean; or, if its gaps are beyond detection, its lowest or highest value.
+
+    `sides` (features,) is −1 or 1 where the gaps are known to be low or high, and otherwise 0.
     """
-    if members is None:
-        return known_means(X, np.ones((1, len(X)), dtype=bool))[0]
-    return _known_means(packed(X), packed(members, np.bool_))
+    return _fills(X, known(X, np.zeros(len(X))), sides)
 
 
-def filled(X: Array, means: Array) -> Array:
-    """X (rows, features) with its gaps filled by `means` (features,)."""
-    tables = np.array(X[None], dtype=float, order="C")
-    fill_each(tables, means[None])
-    return tables[0]
+def _fills(X: Array, values: Known, sides: Array) -> Array:
+    (fills,) = values.means
+    sides = np.where(sides, sides, censored_side(values))
+    sides[values.counts[0] == 0] = 0
+    if (sides < 0).any():
+        fills = np.where(sides < 0, np.fmin.reduce(X), fills)
+    if (sides > 0).any():
+        fills = np.where(sides > 0, np.fmax.reduce(X), fills)
+    return fills
+
+
+def censored_side(values: Known) -> int:
+    """−1 if the features with low values have more gaps, 1 if the high ones do, and otherwise 0."""
+    measured = values.counts[0] > 0
+    counts = values.counts[0, measured]
+    means = values.means[0, measured]
+    step = 1 + len(counts) // 2000  # evenly spaced ones tell a trend as well as all would
+    counts, means = counts[::step], means[::step]
+    if len(counts) < 3 or not np.ptp(counts) or not np.ptp(means):
+        return 0
+    trend = stats.spearmanr(means, -counts)
+    if abs(trend.statistic) < CLEAR_TREND or trend.pvalue > SURE_TREND:
+        return 0
+    return int(np.sign(trend.statistic))
+
+
+def learned_fills(X: Array, y: Array, batches: Array, sides: Array) -> tuple[Array, bool]:
+    """As without the labels, but gaps that follow the class go far off, for a rule to use.
+
+    Also return whether X has any gaps.
+    """
+    values = known(X, np.zeros(len(X)))
+    fills = _fills(X, values, sides)
+    if (values.counts == len(X)).all():
+        return fills, False
+    for column in markers_by_gaps(X, y, batches):
+        fills[column] = _far_off(X[:, column], y, sides[column])
+    return fills, True
+
+
+def markers_by_gaps(X: Array, y: Array, batches: Array) -> Array:
+    """The columns whose gaps follow the class."""
+    p_values = gap_p_values(X, y, batches)
+    tested = np.flatnonzero(~np.isnan(p_values))
+    if not (p_values <= FALSE_MARKERS).any():
+        return tested[:0]
+    return tested[stats.false_discovery_control(p_values[tested]) <= FALSE_MARKERS]
+
+
+def gap_p_values(X: Array, y: Array, blocks: Array) -> Array:
+    """Mantel and Haenszel's test of each column's gaps, for the class that departs most.
+
+    It is NaN for a column with too few gaps.
+    """
+    n_classes = y.max() + 1
+    cells, cell_of = np.unique(blocks * n_classes + y, return_inverse=True)
+    sizes = np.bincount(cell_of)
+    gaps = sizes[:, None] - known(X, cell_of).counts  # (cells, features)
+    tested = gaps.sum(axis=0) >= FEWEST_GAPS
+    gaps = gaps[:, tested]
+
+    in_class = cells % n_classes == np.arange(n_classes)[:, None]
+    in_block = cells // n_classes == np.unique(blocks)[:, None]
+    block_sizes = in_block @ sizes
+    class_shares = (in_class * sizes) @ in_block.T / block_sizes  # (classes, blocks)
+    block_gaps = in_block @ gaps
+    spread = block_gaps * (block_sizes[:, None] - block_gaps)
+    spread /= np.maximum(block_sizes - 1, 1)[:, None]
+    excess = np.abs(in_class @ gaps - class_shares @ block_gaps)
+    variance = class_shares * (1 - class_shares) @ spread
+    z = np.maximum(excess - 0.5, 0) / np.sqrt(np.maximum(variance, 1e-9))  # counts are whole
+
+    comparisons = 1 if n_classes == 2 else n_classes
+    p_values = np.full(X.shape[1], np.nan)
+    p_values[tested] = np.minimum(2 * comparisons * ndtr(-z.max(axis=0)), 1)
+    return p_values
+
+
+def telling_gaps(X: Array, sides: Array) -> Array:
+    """The columns whose gaps may be a marker, as far as can be told without the labels."""
+    n = len(X)
+    gaps = np.isnan(X).sum(axis=0)
+    usual_rate = max(np.median(gaps), 0.5) / n
+    unusual = gaps > stats.binom.isf(UNUSUAL, n, usual_rate)
+    return np.flatnonzero((unusual | (sides != 0)) & (gaps >= FEWEST_GAPS) & (gaps < n))
+
+
+def _far_off(column: Array, y: Array, side: int) -> float:
+    """Far below the values, unless those are clearly higher in the classes with more gaps."""
+    is_known = ~np.isnan(column)
+    values = column[is_known]
+    gap_shares = np.bincount(y, ~is_known) / np.maximum(np.bincount(y), 1)
+    shares = gap_shares[y[is_known]]
+    if not side:
+        side = -1
+        if np.ptp(values) and np.ptp(shares):
+            rises = np.corrcoef(values, shares)[0, 1] * len(values) ** 0.5 > 2
+            side = 1 if rises else -1
+    return values.mean() + side * FAR * (values.std() or 1.0)
 
 
 @compiled(inline="always")
@@ -30,32 +165,28 @@ def value_or_mean(value: float, mean: float) -> float:
 
 
 @compiled(nogil=True)
-def fill_each(tables: Array, means: Array) -> None:
-    """Fill, in place, the gaps of `tables` (sets, rows, features) by `means` (sets, features).
+def _filled(X: Array, fills: Array) -> Array:
+    """Among scattered gaps, np.where would take as long as training the rule."""
+    result = np.empty_like(X)
+    for i in range(len(X)):
+        row = X[i]
+        new_row = result[i]
+        for f in range(len(row)):
+            new_row[f] = value_or_mean(row[f], fills[f])
+    return result
 
-    Among scattered gaps, np.where would take as long as training the rule.
-    """
-    for s in range(len(tables)):
-        mean = means[s]
-        for row in tables[s]:
-            for f in range(len(row)):
-                row[f] = value_or_mean(row[f], mean[f])
 
-
-@compiled(error_model="numpy", nogil=True)
-def _known_means(X: Array, members: Array) -> Array:
+@compiled(nogil=True)
+def _known(X: Array, sets: Array) -> tuple[Array, Array]:
     """Unlike a matrix product, this adds in one order on every processor."""
     n, features = X.shape
-    means = np.zeros((len(members), features))
-    for s in range(len(members)):
-        sums = means[s]
-        counts = np.zeros(features)
-        for i in range(n):
-            if members[s, i]:
-                row = X[i]
-                for f in range(features):
-                    sums[f] += value_or_mean(row[f], 0.0)
-                    counts[f] += not np.isnan(row[f])
+    sums = np.zeros((sets.max() + 1, features))
+    counts = np.zeros_like(sums)
+    for i in range(n):
+        row = X[i]
+        own_sums = sums[sets[i]]
+        own_counts = counts[sets[i]]
         for f in range(features):
-            sums[f] /= max(counts[f], 1)
-    return means
+            own_sums[f] += value_or_mean(row[f], 0.0)
+            own_counts[f] += not np.isnan(row[f])
+    return sums, counts

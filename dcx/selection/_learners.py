@@ -1,7 +1,7 @@
 """How the fold runner trains the rule of an analysis, and on which cores."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,8 @@ from dcx.rules import ShrunkenLDA
 from dcx.rules._shrunken.estimator import DEFAULT_SIZES, checked_log_priors, checked_sizes
 from dcx.rules._shrunken.table import standardised
 from dcx.rules._shrunken.training import Discriminant, for_each_class, train
-from dcx.selection._preparation import FoldPreparation, with_names
+from dcx.selection._design import Study
+from dcx.selection._preparation import Prepared, Recipe, with_names
 from dcx.selection._resampling import SCORE_DIGITS, FittedFolds, Splits
 
 SHARED_CELLS = 2**26  # of the table, times the threads that each hold a training set made from it
@@ -61,16 +62,36 @@ def seeded(rule: Any, rng: np.random.Generator) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class RuleLearner:
-    """An unfitted rule, and the transformed table on whose rows it is trained and tested."""
+    """An unfitted rule, and the table whose rows are prepared for it afresh in each fold."""
 
     rule: Any
-    X: Array  # (samples, features), with NaN for a gap
+    recipe: Recipe
+    X: Array  # (samples, features), after the transform's `each_row`, with NaN for a gap
     groups: Array  # (samples,)
+    batches: Array  # (samples,)
     features: pd.Index
     labels: Array  # the user's label for each class
     n_jobs: int | None
 
     stack_size = 1  # each training set has its own scale, so they have no work to share
+
+    @classmethod
+    def for_study(
+        cls, rule: Any, study: Study, recipe: Recipe, X: Array, n_jobs: int | None
+    ) -> Self:
+        return cls(
+            rule=rule,
+            recipe=recipe,
+            X=X,
+            groups=study.groups,
+            batches=study.batches,
+            features=study.features,
+            labels=study.labels,
+            n_jobs=n_jobs,
+        )
+
+    def of_rows(self, rows: Array) -> Self:
+        return replace(self, X=self.X[rows], groups=self.groups[rows], batches=self.batches[rows])
 
     @property
     def n_classes(self) -> int:
@@ -100,19 +121,15 @@ class RuleLearner:
         return self.threads if self.is_shrunken else Workers(self.n_jobs, threads=False)
 
     def fit(self, splits: Splits) -> FittedFolds:
-        preparation = FoldPreparation(self.X, splits.train)
-        tables = preparation.apply(self.X, splits.train)
-        sets = list(zip(tables, splits.y, self.groups[splits.train], strict=True))
+        (rows,) = splits.train
+        (y,) = splits.y
+        prepared, X = self.recipe.learn(self.X[rows], y, self.batches[rows])
+        groups = self.groups[rows]
         if self.is_shrunken:
-            discriminants = [self._discriminant(*each, splits.classes) for each in sets]
-            return ShrunkenFolds(preparation, discriminants)
-
+            return ShrunkenFold(prepared, self._discriminant(X, y, groups, splits.classes))
         labels = self.labels[splits.classes]
-        classifiers = [
-            fitted_copy(self.rule, with_names(X, self.features), labels[y], groups)
-            for X, y, groups in sets
-        ]
-        return RefittedFolds(preparation, classifiers, self.features, pd.Index(labels))
+        classifier = fitted_copy(self.rule, with_names(X, self.features), labels[y], groups)
+        return RefittedFold(prepared, classifier, self.features, pd.Index(labels))
 
     def _discriminant(self, X: Array, y: Array, groups: Array, classes: Array) -> Discriminant:
         """What ShrunkenLDA.fit would learn, without checking the same table for every fold."""
@@ -128,38 +145,32 @@ class RuleLearner:
 
 
 @dataclass(frozen=True, eq=False)
-class ShrunkenFolds:
-    """A shrunken discriminant for each training set."""
+class ShrunkenFold:
+    """The shrunken discriminant of a stack of one training set."""
 
-    preparation: FoldPreparation
-    discriminants: list[Discriminant]
+    prepared: Prepared
+    discriminant: Discriminant
 
     def answer(self, X: Array, rows: Array) -> tuple[Array, Array]:
-        each = zip(self.discriminants, self.preparation.apply(X, rows), strict=True)
-        scores = np.array(
-            [for_each_class(table @ one.coef.T + one.intercept) for one, table in each]
-        )
-        return scores.round(SCORE_DIGITS).argmax(axis=2), scores  # a tie goes to the largest class
+        table = self.prepared.apply(X[rows[0]])
+        scores = for_each_class(table @ self.discriminant.coef.T + self.discriminant.intercept)
+        predicted = scores.round(SCORE_DIGITS).argmax(axis=1)  # a tie goes to the largest class
+        return predicted[None], scores[None]
 
 
 @dataclass(frozen=True, eq=False)
-class RefittedFolds:
-    """A scikit-learn classifier for each training set."""
+class RefittedFold:
+    """The scikit-learn classifier of a stack of one training set."""
 
-    preparation: FoldPreparation
-    classifiers: list[Any]
+    prepared: Prepared
+    classifier: Any
     features: pd.Index
-    labels: pd.Index  # of the classes in these training sets
+    labels: pd.Index  # of the classes in the training set
 
     def answer(self, X: Array, rows: Array) -> tuple[Array, Array]:
-        predicted = np.empty_like(rows)
-        scores = np.empty((*rows.shape, len(self.labels)))
-        tables = self.preparation.apply(X, rows)
-        for s, classifier in enumerate(self.classifiers):
-            table = with_names(tables[s], self.features)
-            predicted[s] = self._predicted(classifier, table)
-            scores[s] = self._scores(classifier, table, predicted[s])
-        return predicted, scores
+        table = with_names(self.prepared.apply(X[rows[0]]), self.features)
+        predicted = self._predicted(self.classifier, table)
+        return predicted[None], self._scores(self.classifier, table, predicted)[None]
 
     def _predicted(self, classifier: Any, table: Any) -> Array:
         predicted = classifier.predict(table)

@@ -6,10 +6,12 @@ Classes are numbered from 0. `y` is (samples,), `predicted` is (repeats, samples
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import beta, rankdata
+from scipy.stats import beta
 from sklearn.metrics import confusion_matrix
 
 from dcx._engine.checks import Array
+from dcx._engine.compiling import compiled
+from dcx._engine.rule import packed
 from dcx.selection._design import LEVEL
 from dcx.selection._resampling import SCORE_DIGITS
 
@@ -26,9 +28,9 @@ def score_margins(scores: Array) -> Array:
     return scores - np.where(scores == best, second, best)
 
 
-def balanced_error(y: Array, predicted: Array) -> float:
-    """The mean of the classes' errors."""
-    return float(np.mean([(predicted[..., y == c] != c).mean() for c in np.unique(y)]))
+def class_errors(y: Array, predicted: Array, weights: Array) -> Array:
+    """Each class's error. The `weights` (samples,) of a class add up to 1."""
+    return np.bincount(y, weights * (predicted != y).mean(axis=0)).round(12)
 
 
 def confusion(y: Array, predicted: Array) -> Array:
@@ -37,21 +39,35 @@ def confusion(y: Array, predicted: Array) -> Array:
     return confusion_matrix(np.tile(y, repeats), predicted.ravel()) / repeats
 
 
-def auc(y: Array, margins: Array) -> float:
-    """The area under the ROC curve of each class against the rest, over classes and repeats."""
-    return float(auc_of_each(y[None], margins[None])[0])
+def auc(y: Array, margins: Array, strata: Array) -> Array:
+    """The area under the ROC curve of each class against the rest, for a stack of labellings.
+
+    Only samples of one stratum are compared, such as a fold: the rules of two folds need not score
+    on one scale. `y` is (labellings, samples), `strata` (labellings, repeats, samples), and
+    `margins` has the classes on one more axis. It is NaN if no stratum holds two classes.
+    """
+    return _auc(packed(y, np.int64), packed(margins.round(SCORE_DIGITS)), packed(strata, np.int64))
 
 
-def auc_of_each(labellings: Array, margins: Array) -> Array:
-    """The same for a stack of labellings of the same classes, each with its own margins."""
-    classes = np.unique(labellings)
-    members = labellings[:, None, :, None] == classes
-    sizes = members.sum(axis=2)
-    ranks = rankdata(margins[..., classes].round(SCORE_DIGITS), axis=2)
-    mean_ranks = (ranks * members).sum(axis=2) / sizes
-    # Mann and Whitney: the mean rank, less the least that it could be, counts the others beaten.
-    shares = (mean_ranks - (sizes + 1) / 2) / (labellings.shape[1] - sizes)
-    return shares.mean(axis=(1, 2))
+@compiled(error_model="numpy", nogil=True)
+def _auc(y: Array, margins: Array, strata: Array) -> Array:
+    labellings, repeats, n, n_classes = margins.shape
+    areas = np.empty(labellings)
+    for k in range(labellings):
+        in_order = np.zeros(n_classes)
+        pairs = np.zeros(n_classes)
+        for repeat in range(repeats):
+            stratum = strata[k, repeat]
+            for i in range(n):
+                c = y[k, i]
+                own = margins[k, repeat, :, c]
+                for j in range(n):
+                    if stratum[j] == stratum[i] and y[k, j] != c:
+                        pairs[c] += 1
+                        in_order[c] += (1 + np.sign(own[i] - own[j])) / 2
+        compared = pairs > 0
+        areas[k] = (in_order[compared] / pairs[compared]).sum() / compared.sum()
+    return areas
 
 
 def commonest_answers(predicted: Array, margins: Array) -> Array:
@@ -84,9 +100,3 @@ def leave_one_out_interval(error: Array, n_folds: int) -> tuple[Array, Array]:
     # Measured, not derived: with features selected from noise, the estimate's variance falls
     # about as 1/√folds, so any fixed share of the folds covers less as the sample grows.
     return clopper_pearson(error, trials=1.5 * np.sqrt(n_folds))
-
-
-def fall_in_error(sizes: ArrayLike, errors: Array, growth: float) -> float:
-    """How far the last error would fall with `growth` times the samples, on a logarithmic trend."""
-    slope = np.polyfit(np.log(sizes), errors, 1)[0]
-    return float(np.clip(-slope * np.log(growth), 0, errors[-1]))

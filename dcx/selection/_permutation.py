@@ -1,6 +1,6 @@
 """The permutation test: cross-validation, repeated on shuffled labels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from math import ceil
 
@@ -11,10 +11,9 @@ from dcx.rules._shrunken.estimator import checked_sizes
 from dcx.rules._shrunken.table import standardised
 from dcx.rules._shrunken.training import held_out_scores
 from dcx.selection._design import LEVEL, Study
-from dcx.selection._gaps import filled, known_means
+from dcx.selection._gaps import centred, filled, fills_without_labels, telling_gaps
 from dcx.selection._learners import RuleLearner
-from dcx.selection._metrics import auc_of_each, score_margins
-from dcx.selection._preparation import centred
+from dcx.selection._metrics import auc, score_margins
 from dcx.selection._resampling import FOLDS, SCORE_DIGITS, cross_validate, stratified_folds
 
 LEAST_SHUFFLES = ceil(1 / LEVEL) - 1  # with fewer, p cannot come down to the level
@@ -24,7 +23,7 @@ BATCH_CELLS = 2**21  # numbers in the largest array of a batch of shuffles
 
 @dataclass(frozen=True, eq=False)
 class PermutationTest:
-    """The statistic is the cross-validated AUC, within blocks. Without a test, `null` is empty."""
+    """Without a test, `null` is empty."""
 
     statistic: float
     null: Array  # the statistic on each shuffle that was run
@@ -41,10 +40,13 @@ class PermutationTest:
 
 
 def permutation_test(
-    learner: RuleLearner, study: Study, most_shuffles: int, rng: np.random.Generator
+    learner: RuleLearner, study: Study, scaled: Array, most_shuffles: int, rng: np.random.Generator
 ) -> PermutationTest:
-    """Shuffle the labels until the rule has beaten chance, or no longer can."""
-    statistic = _AucWithinBlocks(learner, study, rng)
+    """Shuffle the labels until the rule has beaten chance, or no longer can.
+
+    `scaled` is the whole study's table, once transformed, with its gaps.
+    """
+    statistic = _Concordance(learner, study, scaled, rng)
     unshuffled = np.arange(len(study.y))
     permutations = study.permutations(most_shuffles, rng)
 
@@ -73,10 +75,15 @@ def permutation_test(
     )
 
 
-class _AucWithinBlocks:
-    """The cross-validated AUC, once each block's mean score is taken from its samples' scores."""
+class _Concordance:
+    """The share of held-out pairs that are in order, once each block's mean score is taken away.
 
-    def __init__(self, learner: RuleLearner, study: Study, rng: np.random.Generator) -> None:
+    It is made to be quick, and to profit from pairing. So it estimates nothing about new samples.
+    """
+
+    def __init__(
+        self, learner: RuleLearner, study: Study, scaled: Array, rng: np.random.Generator
+    ) -> None:
         same_block = study.blocks[:, None] == study.blocks
         other_label = study.y[:, None] != study.y
         rows = (same_block & other_label).any(axis=1)  # a block of one label says nothing
@@ -86,7 +93,7 @@ class _AucWithinBlocks:
         self._block_averages = (same_block / same_block.sum(axis=1))[np.ix_(rows, rows)]
         self._folds = stratified_folds(study, FOLDS, ceil(TEST_SCORES / rows.sum()), rng)
         self._runner = (
-            _InnerLoop(learner, rows, study.blocks)
+            _InnerLoop(learner, scaled, rows, study.blocks)
             if learner.is_shrunken
             else _Refitting(learner, rows)
         )
@@ -104,16 +111,21 @@ class _AucWithinBlocks:
         margins = score_margins(self._runner.scores(y, folds))
         margins -= self._block_averages @ margins
         by_shuffle = margins.reshape(len(labellings), -1, *margins.shape[1:])
-        return auc_of_each(labellings, by_shuffle).round(SCORE_DIGITS).tolist()
+        strata = folds.reshape(by_shuffle.shape[:-1])
+        if self._runner.scores_on_one_scale:  # then pairs from two folds add to the power
+            strata = np.zeros_like(strata)
+        shares = np.nan_to_num(auc(labellings, by_shuffle, strata), nan=0.5)
+        return shares.round(SCORE_DIGITS).tolist()
 
 
 class _Refitting:
     """Any rule, trained afresh in every fold on the values as they are."""
 
     most_runs = 1
+    scores_on_one_scale = False
 
     def __init__(self, learner: RuleLearner, rows: Array) -> None:
-        self._learner = replace(learner, X=learner.X[rows], groups=learner.groups[rows])
+        self._learner = learner.of_rows(rows)
 
     def scores(self, y: Array, folds: Array) -> Array:
         return cross_validate(self._learner, y, folds).scores
@@ -122,13 +134,22 @@ class _Refitting:
 class _InnerLoop:
     """ShrunkenLDA's own inner folds, whose scores rank the samples but have no threshold.
 
-    What needs no labels is done once, on all the rows: centring the blocks, filling the gaps and
-    scaling. No shuffle would change that, so the test is as exact as if each had repeated it.
+    What needs no labels is done once, on all the rows: transforming, filling the gaps, centring
+    the blocks and scaling. No shuffle would change that, so the test is as exact as if each had
+    repeated it. Where a feature's gaps may be a marker, they are a column of their own.
     """
 
-    def __init__(self, learner: RuleLearner, rows: Array, blocks: Array) -> None:
-        X = centred(learner.X, blocks)[rows]
-        self._table = standardised(filled(X, known_means(X))).for_many_sets()
+    scores_on_one_scale = True
+
+    def __init__(self, learner: RuleLearner, scaled: Array, rows: Array, blocks: Array) -> None:
+        sides = learner.recipe.sides
+        X = filled(scaled, fills_without_labels(scaled, sides))
+        telling = telling_gaps(scaled, sides)
+        if len(telling):
+            X = np.hstack([X, np.isnan(scaled[:, telling])])
+        if blocks.any():
+            X = centred(X, blocks) + X.mean(axis=0)  # so that rounding is seen for what it is
+        self._table = standardised(X[rows]).for_many_sets()
         self._sizes = checked_sizes(learner.rule.n_features)
         self._n_classes = learner.n_classes
 

@@ -9,30 +9,64 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from dcx._engine.checks import Array
 from dcx._engine.inputs import check_rows
-from dcx._engine.rule import packed
 from dcx._engine.words import Message, listed
+from dcx.selection._batches import compared_within_batches
 from dcx.selection._design import Study
-from dcx.selection._gaps import fill_each, filled, known_means
+from dcx.selection._gaps import filled, learned_fills
 from dcx.selection._table import as_numbers, can_pick_by_name, row_names, varies
-from dcx.selection._transforms import Transform
+from dcx.selection._transforms import Scaling, Transform
 
 
-def transformed(study: Study, transform: Transform) -> Array:
-    """The study's values after the transform, with their gaps still in them."""
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """All that training rows teach before the rule. It then treats each row by itself."""
+
+    scaling: Scaling
+    fills: Array  # (features,)
+
+    def apply(self, values: Array) -> Array:
+        """Prepare rows that have been through the transform's `each_row`."""
+        return filled(self.scaling.apply(values), self.fills)
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """What is settled once for a study, without its labels. The rest is learned in each fold."""
+
+    transform: Transform
+    sides: Array  # (features,): −1 or 1 where gaps are known to lie below or above detection
+
+    def learn(self, values: Array, y: Array, batches: Array) -> tuple[Prepared, Array]:
+        """Learn from training rows, and return with that the table on which to train the rule."""
+        scaling = self.transform.fit(values, y)
+        table = scaling.apply(values)
+        fills, has_gaps = learned_fills(table, y, batches, self.sides)
+        if has_gaps:
+            table = filled(table, fills)
+        if np.ptp(batches):
+            table = compared_within_batches(table, y, batches)
+        return Prepared(scaling, fills), table
+
+
+@dataclass(frozen=True, eq=False)
+class Transformed:
+    """A whole study's values, with their gaps still in them."""
+
+    by_row: Array  # after `each_row`: the folds learn the rest for themselves
+    scaling: Scaling  # learned from every row
+    scaled: Array  # after that too; for describing the study, and never for estimating an error
+
+
+def transformed(study: Study, transform: Transform) -> Transformed:
     users_order = study.user_rows.argsort()  # in which an error should list the samples
-    values = transform.apply(study.X[users_order], study.ids[users_order])
-    values = values[study.user_rows]
-    if not varies(values).any():
+    by_row = transform.each_row(study.X[users_order], study.ids[users_order])
+    by_row = by_row[study.user_rows]
+    if not varies(by_row).any():
         raise ValueError(
             Message("Nothing varies after ", transform.option, ": change it or its settings.")
         )
-    return values
-
-
-def centred(X: Array, blocks: Array) -> Array:
-    """X less the means of each block of its rows."""
-    members = blocks == np.arange(blocks.max() + 1)[:, None]
-    return X - known_means(X, members)[blocks]
+    scaling = transform.fit(by_row, study.y)
+    return Transformed(by_row, scaling, scaling.apply(by_row))
 
 
 def with_names(X: Array, features: pd.Index) -> Any:
@@ -40,44 +74,22 @@ def with_names(X: Array, features: pd.Index) -> Any:
     return pd.DataFrame(X, columns=features) if can_pick_by_name(features) else X
 
 
-@dataclass(frozen=True, eq=False)
-class FoldPreparation:
-    """What each of a stack of training sets learns before its rule: the means that fill gaps."""
-
-    X: Array  # (samples, features), transformed
-    train: Array  # (sets, rows)
-
-    @property
-    def means(self) -> Array:
-        """In shape (sets, features). They are quick to work out, and as large as a rule to keep."""
-        members = np.zeros((len(self.train), len(self.X)), dtype=bool)
-        np.put_along_axis(members, self.train, True, axis=1)
-        return known_means(self.X, members)
-
-    def apply(self, X: Array, rows: Array) -> Array:
-        """Prepare each set's `rows` (sets, k) of X, in shape (sets, k, features)."""
-        values = packed(X[rows])  # a copy
-        if np.isnan(values).any():
-            fill_each(values, self.means)
-        return values
-
-
 class Preparation(TransformerMixin, BaseEstimator):
-    """Find the features by name, transform each sample, and fill gaps with the training means."""
+    """Find the features by name, transform each sample, and fill its gaps, as training taught."""
 
-    def __init__(self, row_transform: Transform) -> None:
-        self.row_transform = row_transform
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any) -> Self:
         self.features_ = X.columns if isinstance(X, pd.DataFrame) else pd.RangeIndex(np.shape(X)[1])
-        self.means_ = known_means(self._transformed(X))
+        classes = np.unique(y, return_inverse=True)[1]
+        self.prepared_, _ = self.recipe.learn(self._each_row(X), classes, np.zeros_like(classes))
         return self
 
     def transform(self, X: Any) -> Any:
-        values = filled(self._transformed(X), self.means_)
-        return with_names(values, self.features_)
+        return with_names(self.prepared_.apply(self._each_row(X)), self.features_)
 
-    def _transformed(self, X: Any) -> Array:
+    def _each_row(self, X: Any) -> Array:
         check_rows(X)
         values, _ = as_numbers(self._own_columns(X))
         if values.shape[1] != len(self.features_):
@@ -85,10 +97,8 @@ class Preparation(TransformerMixin, BaseEstimator):
                 f"X has {values.shape[1]:,} columns: the classifier needs {len(self.features_):,}."
             )
         ids = row_names(X)
-        empty = np.isnan(values).all(axis=1)
-        if empty.any():
-            raise ValueError(f"Nothing was measured in {listed(ids[empty])}: drop it.")
-        return self.row_transform.apply(values, ids)
+        check_measured(values, ids)
+        return self.recipe.transform.each_row(values, ids)
 
     def _own_columns(self, X: Any) -> Any:
         """The classifier's features, in its order, if both it and X have names for them."""
@@ -102,6 +112,15 @@ class Preparation(TransformerMixin, BaseEstimator):
                 f"The new samples lack {len(absent):,} of the classifier's {len(features):,} "
                 f"features: {listed(absent, most=5)}. Add them, under the same names."
             )
-        if features.has_duplicates or X.columns.isin(features).sum() > len(features):
+        own = X.loc[:, X.columns.isin(features)]
+        if own.columns.equals(features):
+            return own
+        if features.has_duplicates or own.columns.has_duplicates:
             raise ValueError("Some features share a name: give them all in the original order.")
-        return X[features]
+        return own[features]
+
+
+def check_measured(values: Array, ids: pd.Index) -> None:
+    empty = np.isnan(values).all(axis=1)
+    if empty.any():
+        raise ValueError(f"Nothing was measured in {listed(ids[empty])}: drop it.")

@@ -47,6 +47,17 @@ def can_pick_by_name(features: pd.Index) -> bool:
     return features.inferred_type == "string" and features.is_unique
 
 
+def told_apart(names: pd.Index) -> pd.Index:
+    """The names, with its place among its namesakes after any that is shared: TP53 (2)."""
+    if names.is_unique:
+        return names
+    texts = pd.Series(list(map(str, names)))
+    places = texts.groupby(texts).cumcount() + 1
+    return pd.Index(
+        texts.where(~texts.duplicated(keep=False), texts + " (" + places.astype(str) + ")")
+    )
+
+
 def varies(values: Array, axis: int = 0) -> Array:
     """For each column (or row, with axis=1), whether it holds two different numbers."""
     return np.fmax.reduce(values, axis) > np.fmin.reduce(values, axis)

@@ -3,45 +3,65 @@
 To add a transform, write its class, and enter it in `TRANSFORMS` here and in the command's.
 """
 
-import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
-from zlib import crc32
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 import pandas as pd
 
 from dcx._engine.checks import Array, check_positive
 from dcx._engine.words import Message, Option, listed
+from dcx.selection._counts import PSEUDOCOUNT, CommonDepth
+from dcx.selection._shares import CommonScale, smallest_positive
 from dcx.selection._table import varies
 
-USUAL_BACKGROUND = Option("background", 20)  # to suggest; it suits the intensities of arrays
+AUTO = "auto"
+FEWEST_READS = 10
+MOST_READS = 1e12
+
+
+class Scaling(Protocol):
+    """What a transform has learned from training rows."""
+
+    def apply(self, X: Array) -> Array: ...
+
+
+@dataclass(frozen=True)
+class Unscaled:
+    """Nothing was to be learned."""
+
+    def apply(self, X: Array) -> Array:
+        return X
 
 
 @dataclass(frozen=True)
 class Transform(ABC):
-    """It changes each row by itself, so that nothing passes from one sample to another."""
+    """Two steps: `each_row` needs no other sample, and what `fit` learns is applied after it."""
 
     name: ClassVar[str | None]  # the value of `transform` that asks for it
-
-    @classmethod
-    def for_study(cls, X: Array, *, background: float) -> Self:
-        """Settle the transform's settings, from a study's values and never from its labels."""
-        return cls()
+    suits: ClassVar[str]  # how the verdict ends the sentence "The values look like …"
 
     @property
     def option(self) -> Option:
         return Option("transform", self.name)
 
     @property
+    def gives_reads(self) -> bool:
+        """Whether `each_row` gives counts."""
+        return False
+
     @abstractmethod
-    def description(self) -> str:
+    def description(self, scaling: Scaling) -> str:
         """How the methods paragraph ends the sentence "Values were …"."""
 
     @abstractmethod
-    def apply(self, X: Array, ids: pd.Index) -> Array:
+    def each_row(self, X: Array, ids: pd.Index) -> Array:
         """Transform X (samples, features). `ids` names its rows, for a message."""
+
+    def fit(self, values: Array, y: Array) -> Scaling:
+        """Learn from training rows that have been through `each_row`."""
+        return Unscaled()
 
     def _refuse(self, ids: pd.Index, *fault: str | Option) -> None:
         """Raise an error about these samples, if there are any."""
@@ -51,43 +71,37 @@ class Transform(ABC):
 
 @dataclass(frozen=True)
 class AsGiven(Transform):
-    """For values that are ready."""
-
     name = None
+    suits = "ones that need no transform"
 
-    @property
-    def description(self) -> str:
+    def description(self, scaling: Scaling) -> str:
         return "used as given"
 
-    def apply(self, X: Array, ids: pd.Index) -> Array:
+    def each_row(self, X: Array, ids: pd.Index) -> Array:
         return X
 
 
 @dataclass(frozen=True)
 class Logarithm(Transform):
-    """For raw intensities."""
-
     name = "log"
-    background: float
+    suits = "raw intensities or ratios"
+    background: float = 0
+    least: float = 0  # stands for a 0 in a new sample, where the user did not ask for logarithms
 
-    @classmethod
-    def for_study(cls, X: Array, *, background: float) -> Self:
-        return cls(background)
-
-    @property
-    def description(self) -> str:
+    def description(self, scaling: Scaling) -> str:
         logarithms = "replaced by their logarithms to base 2"
         if self.background:
             return f"raised to at least {self.background:g} and {logarithms}"
         return logarithms
 
-    def apply(self, X: Array, ids: pd.Index) -> Array:
-        raised = np.maximum(X, self.background)
+    def each_row(self, X: Array, ids: pd.Index) -> Array:
+        raised = np.maximum(X, max(self.background, self.least))
         self._refuse(
             ids[(raised <= 0).any(axis=1)],
-            "0 or less has no logarithm. If these are logarithms already, leave it out. Otherwise "
-            "mark such values as missing, or name a level to raise them to, as in ",
-            USUAL_BACKGROUND,
+            "0 or less has no logarithm. Pass ",
+            Option("transform", AUTO),
+            " to have the values looked at, or name a level to raise them to, with ",
+            Option("background"),
             ".",
         )
         return np.log2(raised)
@@ -95,71 +109,96 @@ class Logarithm(Transform):
 
 @dataclass(frozen=True)
 class StandardNormalVariate(Transform):
-    """For spectra."""
-
     name = "snv"
+    suits = "spectra"
 
-    @property
-    def description(self) -> str:
+    def description(self, scaling: Scaling) -> str:
         return "centred and scaled within each sample"
 
-    def apply(self, X: Array, ids: pd.Index) -> Array:
+    def each_row(self, X: Array, ids: pd.Index) -> Array:
         self._refuse(ids[~varies(X, axis=1)], "a flat row cannot be scaled.")
         centred = X - np.nanmean(X, axis=1, keepdims=True)
         return centred / np.nanstd(X, axis=1, keepdims=True)
 
 
 @dataclass(frozen=True)
-class ThinnedCounts(Transform):
-    """For reads. Dividing by the total would leave a shallow sample with more zeros."""
-
+class Counts(Transform):
     name = "counts"
-    depth: int  # the reads that each sample keeps
-
-    @classmethod
-    def for_study(cls, X: Array, *, background: float) -> Self:
-        totals = np.nansum(X.round(), axis=1)
-        return cls(int(totals.min()))
+    suits = "counts"
+    not_reads: tuple[int, ...] = ()  # columns, such as an age, that are left out
 
     @property
-    def description(self) -> str:
-        return f"thinned at random to {self.depth:,} reads a sample and replaced by log2(1 + count)"
+    def gives_reads(self) -> bool:
+        return True
 
-    def apply(self, X: Array, ids: pd.Index) -> Array:
-        all_counts = (X >= 0).all(axis=1)
-        self._refuse(ids[~all_counts], "a count cannot be negative or missing. Give raw counts.")
-        counts = X.round().astype(np.int64)
-        totals = counts.sum(axis=1)
-        implausible = (totals < 10) | (totals >= 1e9)
-        self._refuse(ids[implausible], "it needs raw counts, 10 to 10⁹ in a sample.")
+    def description(self, scaling: Scaling) -> str:
+        return _at_one_depth(scaling)
 
-        shallow = totals < self.depth
-        if shallow.any():
-            warnings.warn(
-                f"The classifier learned from {self.depth:,} reads a sample, and there are fewer "
-                f"in {listed(ids[shallow])}: distrust those answers.",
-                stacklevel=2,
-            )
-        thinned = np.array([self._thinned(row) for row in counts])
-        return np.log2(1 + thinned)
+    def each_row(self, X: Array, ids: pd.Index) -> Array:
+        counts = X.round()
+        counts[:, list(self.not_reads)] = 0
+        self._refuse(ids[(counts < 0).any(axis=1)], "a count cannot be negative. Give raw counts.")
+        totals = np.nansum(counts, axis=1)
+        self._refuse(
+            ids[(totals < FEWEST_READS) | (totals >= MOST_READS)],
+            "it needs raw counts, 10 to 10¹² in a sample. Drop any sample that was not read.",
+        )
+        return counts
 
-    def _thinned(self, counts: Array) -> Array:
-        rng = np.random.default_rng(crc32(counts.tobytes()))  # a sample always gets one answer
-        return rng.multivariate_hypergeometric(counts, min(self.depth, counts.sum()))
+    def fit(self, values: Array, y: Array) -> Scaling:
+        return CommonDepth.fit(values, y)
+
+
+@dataclass(frozen=True)
+class Proportions(Transform):
+    name = "proportions"
+    suits = "proportions, or amounts on a different scale in each sample"
+    of_reads: bool = False  # each value is a whole multiple of its sample's smallest, one read
+
+    @property
+    def gives_reads(self) -> bool:
+        return self.of_reads
+
+    def description(self, scaling: Scaling) -> str:
+        if self.of_reads:
+            return f"turned back into the reads that they were made from, {_at_one_depth(scaling)}"
+        assert isinstance(scaling, CommonScale)
+        logarithms = f"log2({scaling.offset:.2g} + value)" if scaling.offset else "their logarithms"
+        return f"divided by their sample's median ratio to the others, and replaced by {logarithms}"
+
+    def each_row(self, X: Array, ids: pd.Index) -> Array:
+        self._refuse(ids[(X < 0).any(axis=1)], "a proportion cannot be negative.")
+        self._refuse(ids[~(X > 0).any(axis=1)], "it has nothing but zeros. Drop it.")
+        if self.of_reads:
+            return (X / smallest_positive(X)[:, None]).round()
+        return X
+
+    def fit(self, values: Array, y: Array) -> Scaling:
+        return CommonDepth.fit(values, y) if self.of_reads else CommonScale.fit(values)
+
+
+def _at_one_depth(scaling: Scaling) -> str:
+    assert isinstance(scaling, CommonDepth)
+    return (
+        f"brought by size factors to a depth of about {float(f'{scaling.reads:.2g}'):,.0f} reads "
+        "(deeper samples thinned at random, shallower ones topped up) and replaced by "
+        f"log2({PSEUDOCOUNT} + count), in the {len(scaling.columns):,} features with enough reads"
+    )
 
 
 TRANSFORMS: dict[str | None, type[Transform]] = {
-    kind.name: kind for kind in (AsGiven, Logarithm, StandardNormalVariate, ThinnedCounts)
+    kind.name: kind for kind in (AsGiven, Logarithm, StandardNormalVariate, Counts, Proportions)
 }
 
 
 def check_transform(name: Any, background: Any) -> None:
     """Refuse an unknown transform, and a setting that the chosen one would ignore."""
-    if name not in list(TRANSFORMS):  # a list, since `name` may be anything, even unhashable
-        choices = listed((repr(known) for known in TRANSFORMS if known), conjunction=False)
+    names = [AUTO, *TRANSFORMS]  # a list, since `name` may be anything, even unhashable
+    if name not in names:
+        choices = listed((repr(known) for known in names if known), conjunction=False)
         raise ValueError(f"transform must be {choices} or None, not {name!r}.")
     check_positive("background", background, or_zero=True)
-    if background and name != Logarithm.name:
+    if background and name not in (AUTO, Logarithm.name):
         raise ValueError(
             Message(
                 Option("background"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -15,18 +15,22 @@ from dcx._engine.checks import Array, Seed, check_count
 from dcx._engine.rule import check_rule, is_batched
 from dcx._engine.words import Message, Option, listed
 from dcx._engine.workers import Workers, check_n_jobs
+from dcx.datasets import Dataset
 from dcx.rules import KNN, LDA, LinearSVM
-from dcx.selection._cautions import find_leaks
+from dcx.selection._cautions import withholds
 from dcx.selection._compare.learner import ScreenedLearner
 from dcx.selection._compare.result import Comparison
 from dcx.selection._compare.screening import Screening
-from dcx.selection._design import LEVEL, Study, make_study
+from dcx.selection._design import LEVEL, Study
+from dcx.selection._intake import Given, Intake, take_in
 from dcx.selection._learners import seeded
 from dcx.selection._limits import check_size_to_compare
 from dcx.selection._metrics import leave_one_out_interval
+from dcx.selection._report import provenance
 from dcx.selection._report.shuffles import where_shuffled
-from dcx.selection._report.warnings import warn_of
+from dcx.selection._report.warnings import in_words, warn_of
 from dcx.selection._resampling import cross_validate
+from dcx.selection._table import told_apart
 
 # Both of the first two draw a hyperplane, but LDA must estimate a covariance matrix to do it.
 SIMPLEST_FIRST = ["linear SVM", "LDA", "3NN", "1NN"]
@@ -35,8 +39,8 @@ ROUND_CELLS = 2**18  # labellings × samples × selected features
 
 
 def compare(
-    X: ArrayLike,
-    y: ArrayLike,
+    X: Dataset | ArrayLike,
+    y: ArrayLike | None = None,
     n_features: int = 10,
     permutations: int = 999,
     positive: Any = None,
@@ -44,6 +48,10 @@ def compare(
     rules: Mapping[str, Any] | None = None,
     random_state: Seed = 0,
     *,
+    transform: str | None = "auto",
+    classes: ArrayLike | None = None,
+    background: float = 0,
+    keep: Any = (),
     n_jobs: int | None = -1,
 ) -> Comparison:
     """Compare rules by leave-one-out, and test whether the best of them beats chance.
@@ -52,9 +60,12 @@ def compare(
     statistic and standardises them, all without its held-out sample. The order of the rows and
     the names of the classes change nothing: a tied vote goes to the larger class.
 
+    It is for teaching what a contest of rules can show. For a study of your own use
+    :func:`analyse`, which also allows for batches and for gaps that follow the class.
+
     Parameters
     ----------
-    X : DataFrame or array of shape (samples, features)
+    X : Dataset, DataFrame or array of shape (samples, features)
         Numbers, with NaN where one is missing. At most 400 samples and 100 million values.
     y : array-like of shape (samples,)
         The class of each sample, by any names.
@@ -67,7 +78,8 @@ def compare(
         The class to set against the rest, if there are more than two.
     groups : array-like of shape (samples,), optional
         Such as the patient. A group is left out whole. Labels are shuffled among the groups
-        that have one label, and within each group that has both.
+        that have one label, and within each group that has both. By default they are found as
+        :func:`analyse` finds them.
     rules : dict, optional
         Names and unfitted classifiers, the book's or scikit-learn's, simplest first. They take
         the place of "3NN" and "linear SVM"; "majority", "LDA" and "1NN" are always present.
@@ -76,6 +88,8 @@ def compare(
         be all of them.
     random_state : int, Generator or None
         Seeds the shuffles, and a rule that has no seed of its own.
+    transform, classes, background, keep
+        As for :func:`analyse`, except that the transform is learned once, from all the samples.
     n_jobs : int
         Workers for slow work, as in joblib; -1 uses every core. They change no result.
 
@@ -98,10 +112,19 @@ def compare(
     check_count("permutations", permutations, least=0)
     check_n_jobs(n_jobs)
     contenders = _contenders(rules)
-    check_size_to_compare(X)
-    study = make_study(X, y, groups, merge=partial(_two_classes, positive=positive))
-    cautions = tuple(find_leaks(study))
-    warn_of(cautions)
+    given = Given.of(X, y, groups)
+    check_size_to_compare(given.X)
+    intake = take_in(
+        given,
+        classes=classes,
+        transform=transform,
+        background=background,
+        keep=keep,
+        merge=partial(_two_classes, positive=positive),
+    )
+    _refuse_what_would_mislead(intake)
+    study = replace(intake.study, X=intake.values.scaled)
+    warn_of(intake.cautions)
 
     rng = np.random.default_rng(random_state)
     shuffles = _shuffled_labels(study, permutations, rng)
@@ -119,12 +142,13 @@ def compare(
         table=_table(list(contenders), study, wrong, wrong_when_seen, null),
         tied=_tied_with_best(list(contenders), wrong, study.groups),
         null=pd.DataFrame(null, columns=list(contenders)),
-        selected=study.features[chosen[0, -1]].tolist(),
-        features=_shares_of_folds(chosen[0, :-1], study.features),
+        selected=told_apart(study.features)[chosen[0, -1]].tolist(),
+        features=_shares_of_folds(chosen[0, :-1], told_apart(study.features)),
         stability=_stability(chosen[0]),
         null_stability=null_stability,
         shuffled=where_shuffled(study),
-        cautions=cautions,
+        cautions=intake.cautions,
+        provenance=provenance.paragraphs(intake),
         class_sizes=dict(zip(study.classes, np.bincount(study.y).tolist(), strict=True)),
         n_candidates=len(study.features),
         least_p_value=float(1 + unshuffled) / (1 + permutations),
@@ -217,8 +241,19 @@ def _same_rule(rule: Any, other: Any) -> bool:
     return type(rule) is type(other) and rule.get_params() == other.get_params()
 
 
-def _two_classes(labels: Array, positive: Any) -> Array:
-    """The labels as two classes: as they are, or `positive` against the rest."""
+def _refuse_what_would_mislead(intake: Intake) -> None:
+    for caution in filter(withholds, intake.cautions):
+        raise ValueError(in_words(caution))
+    if intake.dataset is not None and intake.study.has_batches:
+        raise ValueError(
+            "This Dataset has batches, which compare cannot allow for: use analyse. To ignore "
+            "them, pass its X, y and groups."
+        )
+
+
+def _two_classes(study: Study, positive: Any) -> Study:
+    """The study with two classes: as it is, or `positive` against the rest."""
+    labels = study.label_texts
     names = np.unique(labels).tolist()
     choices = listed(map(repr, names), most=8, conjunction=False)
     if positive is None and len(names) > 2:
@@ -226,16 +261,18 @@ def _two_classes(labels: Array, positive: Any) -> Array:
             Message(
                 f"y has {len(names)} classes ({choices}). Set one against the rest with ",
                 Option("positive", names[0]),
-                ", or keep the samples of two.",
+                ", or name two in ",
+                Option("classes"),
+                ".",
             )
         )
     if positive is not None and str(positive) not in names:
         raise ValueError(
             Message(Option("positive", positive), f" is not a class: choose from {choices}.")
         )
-    if len(names) == 2:
-        return labels
-    return np.where(labels == str(positive), str(positive), f"not {positive}")
+    if len(names) <= 2:
+        return study
+    return study.merged(np.where(labels == str(positive), str(positive), f"not {positive}"))
 
 
 def _shuffled_labels(study: Study, count: int, rng: np.random.Generator) -> Array:

@@ -46,7 +46,7 @@ class Comparison(Standings, DisplaysVerdict):
     """
 
     def _paragraphs(self) -> list[str]:
-        return [*self.warnings, *conclusions(self)]
+        return [*self.warnings, *conclusions(self), *self.provenance]
 
     def _summary_table(self) -> pd.DataFrame:
         rounded = self.table.map("{:.2f}".format)

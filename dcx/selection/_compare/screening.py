@@ -10,7 +10,7 @@ import numpy as np
 from dcx._engine.checks import Array
 from dcx._engine.compiling import compiled
 from dcx._engine.rule import packed
-from dcx.selection._gaps import known_means, value_or_mean
+from dcx.selection._gaps import known, value_or_mean
 
 
 class Screening:
@@ -22,7 +22,7 @@ class Screening:
         # The shift changes no result, and keeps a large offset from swamping the sums.
         self._origin = np.fmin.reduce(X)
         self._X = X - self._origin
-        self._means = known_means(self._X, ~self._held_out)  # (folds, features)
+        self._means = np.array([known(self._X, out).means[0] for out in self._held_out])
         self._scales = _scales(self._X, self._held_out, self._means)
 
     def select(self, labellings: Array, k: int) -> Array:

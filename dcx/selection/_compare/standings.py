@@ -22,6 +22,7 @@ class Standings:
     null_stability: float
     shuffled: str
     cautions: tuple[Caution, ...]
+    provenance: list[str]  # paragraphs on the transform and the file
     class_sizes: dict[str, int]  # the larger first
     n_candidates: int  # the features that there were to select from
     least_p_value: float  # that these shuffles could give

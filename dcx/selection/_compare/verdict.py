@@ -1,6 +1,7 @@
 """The verdict of a comparison: a function for each paragraph."""
 
 from dcx._engine.words import counted, listed
+from dcx.selection._cautions import in_doubt
 from dcx.selection._compare.standings import Standings
 from dcx.selection._design import LEVEL
 from dcx.selection._report.shuffles import WITHIN_GROUPS
@@ -44,7 +45,7 @@ def _on_chance(standings: Standings) -> str:
         )
     if standings.p_value > LEVEL:
         return f"There is no evidence of a signal: chance can do as well ({evidence})."
-    if standings.cautions:
+    if in_doubt(standings.cautions):
         return f"That looks better than chance ({evidence}), but see the warning."
     return f"That beats chance ({evidence})."
 

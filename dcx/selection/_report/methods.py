@@ -8,6 +8,7 @@ from dcx._engine.words import listed
 from dcx.rules._shrunken.estimator import DEFAULT_SIZES
 from dcx.rules._shrunken.training import INNER_FOLDS
 from dcx.selection._findings import Findings
+from dcx.selection._gaps import FALSE_MARKERS, FAR
 from dcx.selection._report.shuffles import shuffles_in_words
 
 DEFAULT_RULE = (
@@ -20,18 +21,28 @@ DEFAULT_RULE = (
 
 def paragraph(findings: Findings) -> str:
     """What was done, in the order in which it was done."""
+    intake = findings.intake
     sentences = [
         _on_samples(findings),
-        f"Values were {findings.transform.description}.",
+        f"Values were {intake.recipe.transform.description(intake.values.scaling)}.",
+        *_on_gaps(findings),
         _on_rule(findings),
+    ]
+    if findings.withheld:
+        return " ".join([*sentences, "Its error could not be estimated."])
+    sentences += [
         _on_folds(findings),
-        "Imputation by the mean and all training were repeated in each fold.",
+        "All preparation and training were repeated in each fold.",
+        *_on_batches(findings),
         "The interval is Clopper and Pearson's, widened at its lower end as calibrated by "
         "simulation.",
     ]
     if len(findings.null):
         sentences.append(_on_test(findings))
-    sentences.append("False discovery rates are Benjamini and Hochberg's, from F tests.")
+    sentences.append(
+        "False discovery rates are Benjamini and Hochberg's, from F tests with variances moderated "
+        "by empirical Bayes, taking the larger p-value of the pooled and the unpooled test."
+    )
     if isinstance(findings.random_state, Integral):
         sentences.append(f"The seed was {findings.random_state}.")
     return " ".join(sentences)
@@ -43,6 +54,25 @@ def _on_samples(findings: Findings) -> str:
     sizes = zip(np.bincount(study.y), study.classes, strict=True)
     classes = listed((f"{size} {name}" for size, name in sizes), most=50)
     return f"We analysed {n} samples ({classes}) and {features:,} features."
+
+
+def _on_gaps(findings: Findings) -> list[str]:
+    if not np.isnan(findings.study.X).any():
+        return []
+    return [
+        "Missing values were filled with the feature's mean, or with its extreme where they lay "
+        "beyond detection. Where they went with the class (Mantel-Haenszel test, at a false "
+        f"discovery rate of {FALSE_MARKERS:.0%}), they were put {FAR} deviations from the mean."
+    ]
+
+
+def _on_batches(findings: Findings) -> list[str]:
+    if not findings.study.has_batches:
+        return []
+    return [
+        "Class means were estimated within batches, each batch had one weight in the errors of its "
+        "classes, and the AUC compared only samples of one batch."
+    ]
 
 
 def _on_rule(findings: Findings) -> str:
@@ -58,15 +88,16 @@ def _on_folds(findings: Findings) -> str:
     design = f"{len(folds)} × {folds.max() + 1}-fold stratified cross-validation"
     if study.n_groups < len(study.y):
         design += f", with each of {study.n_groups} groups held out whole"
-    return f"Its balanced error and AUC were estimated by {design}."
+    return f"Its balanced error and AUC (within folds) were estimated by {design}."
 
 
 def _on_test(findings: Findings) -> str:
     shuffles = shuffles_in_words(findings.study, len(findings.null))
-    statistic = "the cross-validated AUC"
+    statistic = "the rank concordance of the classes with the held-out scores"
     if findings.learner.is_shrunken:
         statistic += " of the discriminants' plain average, on features scaled without the labels"
     return (
-        f"The p-value is from {shuffles}, with Besag and Clifford's stopping rule. Its statistic "
+        f"The p-value, for the null hypothesis of identical distributions, is from {shuffles}, "
+        "with Besag and Clifford's stopping rule. Its statistic "
         f"was {statistic}, after centring within any pairs and batches."
     )

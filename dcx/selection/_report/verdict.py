@@ -3,14 +3,15 @@
 import numpy as np
 
 from dcx._engine.words import Message, listed
+from dcx.selection._cautions import in_doubt
 from dcx.selection._design import LEVEL
 from dcx.selection._features import TOP
 from dcx.selection._findings import Findings
-from dcx.selection._metrics import balanced_interval, fall_in_error
+from dcx.selection._metrics import balanced_interval
 from dcx.selection._permutation import LEAST_SHUFFLES
+from dcx.selection._report import provenance
 from dcx.selection._report.shuffles import shuffles_in_words
 from dcx.selection._report.warnings import in_words
-from dcx.selection._resampling import FOLDS
 
 
 def warning_paragraphs(findings: Findings) -> list[str]:
@@ -20,7 +21,16 @@ def warning_paragraphs(findings: Findings) -> list[str]:
 
 def conclusions(findings: Findings) -> list[str]:
     """The paragraphs that follow them."""
-    return [_on_chance(findings), _on_error(findings), _on_features(findings), _on_size(findings)]
+    if findings.withheld:
+        results = ["There is no verdict: the p-value and the error are withheld. See the warning."]
+    else:
+        results = [
+            " ".join([_on_chance(findings), *_on_pairs(findings)]),
+            _on_error(findings),
+            _on_features(findings),
+            _on_size(findings),
+        ]
+    return results + provenance.paragraphs(findings.intake)
 
 
 def _on_chance(findings: Findings) -> str:
@@ -37,9 +47,33 @@ def _on_chance(findings: Findings) -> str:
         evidence += f"; more could not bring it to {LEVEL}"
     if test.p_value > LEVEL:
         return f"There is no evidence of a signal: chance can do as well ({evidence})."
-    if findings.cautions:
-        return f"The classes seem to differ ({evidence}), but see the warning."
-    return f"There is a signal: the rule beats chance ({evidence})."
+    null = "The test's null hypothesis is that the classes have identical distributions."
+    if in_doubt(findings.cautions):
+        return f"The classes seem to differ ({evidence}), but see the warning. {null}"
+    if len(findings.study.classes) > 2:
+        return f"The classes are not all alike: the rule beats chance ({evidence}). {null}"
+    return f"There is a signal: the rule beats chance ({evidence}). {null}"
+
+
+def _on_pairs(findings: Findings) -> list[str]:
+    if len(findings.study.classes) == 2 or not findings.p_value <= LEVEL:
+        return []
+    pairs = findings.pairs
+    if pairs.differ.all():
+        return ["Every pair of classes differs."]
+    if not pairs.differ.any():
+        return ["No single pair of classes can be shown to differ."]
+    untested = pairs.p_value.isna()
+    kinds = {
+        "These pairs differ": pairs.differ,
+        "There is no evidence that these do": ~pairs.differ & ~untested,
+        "These have too few samples to test": untested,
+    }
+    return [
+        f"{heading}: {listed(f'{first} against {other}' for first, other in pairs.index[marks])}."
+        for heading, marks in kinds.items()
+        if marks.any()
+    ]
 
 
 def _on_error(findings: Findings) -> str:
@@ -47,11 +81,14 @@ def _on_error(findings: Findings) -> str:
     names = [name if name[:1].isalpha() else f"class {name}" for name in findings.study.classes]
     errors = findings.class_errors
     by_class = listed(f"{error:.0%} in {name}" for name, error in zip(names, errors, strict=True))
-    guessing = 1 - 1 / len(names)
+    study = findings.study
+    guessing = 1 - study.cell_weights.max(axis=0).sum() / len(names)  # by the batch, at best
+    within = "Within batches, the" if study.has_batches else "The"
+    area = "" if np.isnan(findings.auc) else f", and the AUC is {findings.auc:.2f}"
     sentences = [
-        f"The balanced error is {findings.error:.0%} (95% interval {low:.0%} to {high:.0%}), where "
-        f"guessing gives {guessing:.0%}.",
-        f"The error is {by_class}, and the AUC is {findings.auc:.2f}.",
+        f"{within} balanced error is {findings.error:.0%} (95% interval {low:.0%} to {high:.0%}), "
+        f"where guessing gives {guessing:.0%}.",
+        f"The error is {by_class}{area}.",
     ]
     if findings.p_value <= LEVEL and errors.max() > 0.5:
         sentences.append(
@@ -89,14 +126,7 @@ def _on_size(findings: Findings) -> str:
     curve = findings.learning_curve.dropna()
     steps = listed(f"{error:.0%} with {size:.0f}" for size, error in curve.items())
     sentences = [f"By the number of training samples, the error is {steps}."]
-    if len(curve) > 1:
-        fall = fall_in_error(curve.index, curve.to_numpy(), growth=FOLDS / (FOLDS - 1))
-        amount = f"about {fall:.0%}" if fall >= 0.01 else "under 1%"
-        sentences.append(
-            f"The classifier has all {len(findings.study.y)}, so on that trend the estimate is "
-            f"pessimistic by {amount}."
-        )
-    low, high = balanced_interval(findings.error, 4 * findings.study.groups_per_class)
+    low, high = balanced_interval(findings.error, 4 * findings.study.trials_per_class)
     sentences.append(
         f"Four times the samples would narrow the interval to about {low:.0%} to {high:.0%} at "
         "the same error. They would not remove a bias in how the samples were collected, or show "

@@ -2,100 +2,185 @@
 
 import warnings
 from collections.abc import Iterable
+from math import isnan
 from typing import assert_never
 
-from dcx._engine.words import Message, Option, listed
+from dcx._engine.words import Message, Option, counted, listed
 from dcx.selection import _cautions as found
+from dcx.selection._classes import LeftOut
+from dcx.selection._design import LEVEL
+from dcx.selection._subjects import Subjects
+from dcx.selection._transforms import AUTO, AsGiven
 
-LOG = Option("transform", "log")
-COUNTS = Option("transform", "counts")
+EVIDENCE = {
+    "copies": "are identical or near copies",
+    "ids": "share an id",
+    "stems": "share part of an id and are alike",
+    "values": "are as alike as if they came from one subject",
+}
+FAULTS = {
+    "distant": "far from the rest of the class",
+    "shallow": "under a tenth of the usual reads",
+    "gappy": "under half of the usual number of values",
+}
 
 
 def warn_of(cautions: Iterable[found.Caution]) -> None:
     """Give each caution as a warning, from the line that called `analyse` or `compare`."""
     for caution in cautions:
-        warnings.warn(in_words(caution), stacklevel=3)
+        if not isinstance(caution, found.FromReader):  # which has given its own
+            warnings.warn(in_words(caution), stacklevel=3)
 
 
 def in_words(caution: found.Caution) -> Message:
-    """What was found, why it matters, and what to do."""
+    """What was found, what was done about it, and what is left for the user to do."""
     match caution:
-        case found.Copies():
-            pairs = listed(f"{first} ≈ {second}" for first, second in caution.pairs)
+        case found.FromReader():
+            return Message(caution.note)
+        case LeftOut():
+            return _on_left_out(caution)
+        case found.PersonColumn():
+            fact = f"The column {caution.name!r} names the subjects, so it is not a feature"
+            if caution.gave_groups:
+                fact += ", and the samples of a subject were held out together"
+            return Message(f"{fact}. If it is a measurement, pass ", _keep([caution.name]), ".")
+        case Subjects():
+            return _on_subjects(caution)
+        case found.SharedNames():
+            first = caution.features[0]
             return Message(
-                f"Some samples are identical or near copies, and are not in one group: {pairs}. "
-                "A copy gives away the sample that is held out, so the errors and the p-value "
-                "cannot be trusted. Drop the copies, or put each set in one group with ",
-                Option("groups"),
-                ".",
+                f"Some features share a name: {listed(caution.features, most=5)}. All were used, "
+                f"and they are numbered in the order of their columns: {first} (1), {first} (2)."
             )
         case found.RecodedLabel():
             return Message(
                 f"The label can be read from {listed(caution.features)}: each class has a single "
-                "value there. If that is the label under another name, drop it and run again."
+                "value there. If that is the label under another name, drop it. If it was measured "
+                "without knowing the class, pass ",
+                _keep(caution.features),
+                ".",
             )
-        case found.RawCounts():
+        case found.UnsuitableTransform():
+            if isinstance(caution.given, AsGiven):
+                done = "used as given"
+            else:
+                done = "rounded and treated as reads"
             return Message(
-                "These look like raw counts. Pass ",
-                COUNTS,
-                " if they are reads from sequencing, or ",
-                LOG,
-                " if they are intensities.",
+                f"The values were {done}, as asked, but they look like {caution.needed.suits}. "
+                "Unless you are sure, pass ",
+                Option("transform", AUTO),
+                ".",
             )
-        case found.RawIntensities():
-            advice = Message("These look like raw intensities or ratios: pass ", LOG)
-            if caution.background:
-                return Message(advice, " and a level of noise, such as ", caution.background, ".")
-            return Message(advice, ".")
-        case found.RoundedCounts():
+        case found.NotReads():
             return Message(
-                "Some counts were not whole numbers, and have been rounded. If these are "
-                "logarithms or normalised values, give the raw counts instead, or leave out ",
-                COUNTS,
+                f"Left out, as not being counts like the rest: {listed(caution.features)}. Drop "
+                "them, or name them in ",
+                Option("ignore"),
+                " when the file is read. If they are reads, pass ",
+                _keep(caution.features),
                 ".",
             )
         case found.DepthPredictsClass():
             fault = f"A sample's total count predicts its class ({_medians(caution.medians)}). "
-            if caution.thinned:
+            if caution.removed:
                 return Message(
                     fault,
-                    "Thinning has removed the depth, but not whatever else differed when they "
-                    "were read.",
+                    "The depth has been removed, but not whatever else differed when they were "
+                    "read.",
                 )
             return Message(
-                fault, "Without ", COUNTS, ", neither the error nor the p-value can be trusted."
-            )
-        case found.ShallowSamples():
-            return Message(
-                f"Every sample was thinned to the shallowest one's {caution.depth:,.0f} reads, "
-                f"though the median is {caution.median_depth:,.0f}. Drop {listed(caution.ids)} to "
-                f"keep {caution.depth_without_them:,.0f}."
+                fault,
+                "Without ",
+                Option("transform", "counts"),
+                ", neither the error nor the p-value can be trusted.",
             )
         case found.GapsPredictClass():
             return Message(
                 f"The number of missing values predicts the class ({_medians(caution.medians)}), "
-                "so the rule may be learning the gaps. Find out why they differ, or keep only the "
-                "complete features."
+                "and not just in a few features. That may be biology, or one class may have been "
+                "handled worse: find out which."
             )
         case found.BatchPredictsClass():
-            return Message(
-                "The batch predicts the class: alone it gives a balanced error of "
-                f"{caution.error:.0%}. The error, the AUC and the classifier may owe much to it. "
-                "Only the test, which shuffles within batches, allows for that."
-            )
+            sentences = [
+                f"The batch predicts the class: alone it gives a balanced error of "
+                f"{caution.error:.0%}. So the classes were compared within batches throughout, "
+                "which costs some precision."
+            ]
+            if caution.n_uncounted:
+                sentences.append(
+                    f"The error does not count the {counted(caution.n_uncounted, 'sample')} in "
+                    "batches of one class."
+                )
+            return Message.joined(" ", sentences)
         case found.BatchIsClass():
-            return Message(
+            fault = (
                 "Batch and class cannot be told apart, because too few batches hold more than one "
-                "class. No test is possible until the classes are measured side by side."
+                "class. Measure the classes side by side"
             )
+            if caution.n_classes == 2:
+                return Message(fault, ".")
+            return Message(fault, ", or name those that share batches in ", Option("classes"), ".")
         case found.TooFewToTest():
             units = "groups" if caution.has_groups else "samples"
             return Message(
                 f"There are too few {units} to test: their labels can be arranged in only "
                 f"{caution.labellings} ways. Add more."
             )
+        case found.Suspects():
+            return _on_suspects(caution)
         case _:
             assert_never(caution)  # so mypy finds a caution that has no words
+
+
+def _on_left_out(caution: LeftOut) -> Message:
+    which = listed(f"{size} labelled {name}" for name, size in caution.sizes.items())
+    if caution.asked:
+        return Message(f"Samples were left out, as asked: {which}.")
+    return Message(
+        f"Samples were left out as quality controls, blanks or standards: {which}. They would "
+        "differ from the others whatever the biology. If they are a class, pass ",
+        Option("classes", [*caution.classes, *caution.sizes]),
+        ".",
+    )
+
+
+def _on_subjects(caution: Subjects) -> Message:
+    evidence = ", or ".join(EVIDENCE[kind] for kind in caution.evidence)
+    sets = listed((" ≈ ".join(map(str, ids)) for ids in caution.sets), most=5)
+    fact = f"Some samples {evidence}: {sets}. "
+    if caution.lone_class is not None:
+        return Message(
+            fact,
+            f"That leaves class {caution.lone_class!r} with a single subject, from which nothing "
+            "can be learned about others. If that is wrong, name each sample's subject in ",
+            Option("groups"),
+            ".",
+        )
+    done = "One would give away another, so each set was held out together."
+    if caution.evidence == ("copies",):
+        return Message(fact, done)
+    return Message(fact, done, " To overrule that, name the subjects in ", Option("groups"), ".")
+
+
+def _on_suspects(caution: found.Suspects) -> Message:
+    named = "; ".join(f"{listed(ids)} ({FAULTS[fault]})" for fault, ids in caution.ids.items())
+    sentences = [f"Some samples look failed or out of place, and were kept: {named}."]
+    kept, dropped = caution.with_them, caution.without_them
+    if kept and dropped:
+        sentences.append(
+            f"Without them the error would be {dropped.error:.0%} and not {kept.error:.0%}, and "
+            f"{counted(dropped.discoveries, 'feature')} would pass and not {kept.discoveries}."
+        )
+        if not isnan(kept.p_value + dropped.p_value):
+            finds = "a signal" if dropped.p_value <= LEVEL else "no signal"
+            still = "still " if (dropped.p_value <= LEVEL) == (kept.p_value <= LEVEL) else ""
+            sentences.append(f"The test would {still}find {finds}.")
+    sentences.append("Drop one only if its records show a fault, and then report both results.")
+    return Message.joined(" ", sentences)
+
+
+def _keep(features: list[str]) -> Option:
+    return Option("keep", features)
 
 
 def _medians(by_class: dict[str, float]) -> str:

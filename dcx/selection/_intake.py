@@ -1,0 +1,135 @@
+"""From what a user passes to a study that is ready, with each decision taken on the way."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dcx._engine.words import Message, Option, listed
+from dcx.datasets import Dataset
+from dcx.datasets._roles import PERSON
+from dcx.selection._cautions import Caution, PersonColumn, on_file, on_study
+from dcx.selection._classes import check_are_classes, check_class_sizes, with_classes
+from dcx.selection._design import Study, make_study
+from dcx.selection._kinds import choose_transform
+from dcx.selection._preparation import Recipe, Transformed, check_measured, transformed
+from dcx.selection._subjects import with_subjects
+from dcx.selection._transforms import AUTO, check_transform
+
+
+@dataclass(frozen=True)
+class Given:
+    """A user's samples, however they were passed."""
+
+    X: Any
+    y: Any
+    groups: Any
+    batches: Any
+    dataset: Dataset | None
+
+    @classmethod
+    def of(cls, X: Any, y: Any, groups: Any, batches: Any = None) -> "Given":
+        """Whatever is passed beside a `Dataset` takes the place of its own."""
+        dataset = X if isinstance(X, Dataset) else None
+        if dataset is not None:
+            X = dataset.X
+            y = dataset.y if y is None else y
+            groups = dataset.groups if groups is None else groups
+            batches = dataset.batches if batches is None else batches
+        if y is None:
+            raise ValueError(
+                "There are no labels: pass each sample's class as y, or a Dataset that was read "
+                "with labels=."
+            )
+        return cls(X, y, groups, batches, dataset)
+
+
+@dataclass(frozen=True, eq=False)
+class Intake:
+    """A study whose classes, subjects and transform are settled."""
+
+    study: Study
+    recipe: Recipe
+    values: Transformed
+    cautions: tuple[Caution, ...]
+    dataset: Dataset | None
+    transform_was_chosen: bool  # by looking at the values
+
+
+def take_in(
+    given: Given,
+    *,
+    classes: Any,
+    transform: str | None,
+    background: float,
+    keep: Any,
+    merge: Callable[[Study], Study] = lambda study: study,
+) -> Intake:
+    """`merge` may join some of the chosen classes into one."""
+    check_transform(transform, background)
+    dataset = given.dataset
+    if transform == AUTO and dataset is not None and dataset.transform:
+        transform = dataset.transform
+
+    kept = _kept_features(keep, given.X)
+    X, groups, person_column = _without_person_column(given.X, given.groups, kept)
+    study = make_study(X, given.y, groups, given.batches)
+    study, left_out = with_classes(study, classes)
+    check_are_classes(study)
+    study = merge(study)
+    check_class_sizes(study)
+    check_measured(study.X, study.ids)
+
+    chosen = choose_transform(transform, study.X, study.features, background=background, keep=kept)
+    values = transformed(study, chosen)
+    study, subjects = with_subjects(study, values.scaled)
+    decisions = [found for found in (left_out, person_column, subjects) if found]
+    return Intake(
+        study=study,
+        recipe=Recipe(chosen, _sides(study.features, dataset)),
+        values=values,
+        cautions=(
+            *on_file(dataset),
+            *decisions,
+            *on_study(study, chosen, values, keep=kept, asked_for=transform != AUTO),
+        ),
+        dataset=dataset,
+        transform_was_chosen=transform == AUTO and not background,
+    )
+
+
+def _kept_features(keep: Any, X: Any) -> list[Any]:
+    kept = list(keep) if pd.api.types.is_list_like(keep) else [keep]
+    if not kept:
+        return kept
+    features = X.columns if isinstance(X, pd.DataFrame) else range(np.shape(X)[-1])
+    unknown = [repr(name) for name in kept if name not in features]
+    if unknown:
+        raise ValueError(
+            Message(f"X has no feature {listed(unknown)}: correct ", Option("keep"), ".")
+        )
+    return kept
+
+
+def _without_person_column(
+    X: Any, groups: Any, kept: list[Any]
+) -> tuple[Any, Any, PersonColumn | None]:
+    """Take out a column such as "patient", which is no measurement. It may give the groups."""
+    if not isinstance(X, pd.DataFrame) or X.shape[1] < 2:
+        return X, groups, None
+    for place, name in enumerate(X.columns):
+        if isinstance(name, str) and PERSON.fullmatch(name) and name not in kept:
+            people = pd.factorize(X.iloc[:, place])[0]
+            people = np.where(people < 0, -1 - np.arange(len(X)), people)  # blanks are strangers
+            gives_groups = groups is None and len(set(people)) < len(people)
+            others = X.iloc[:, np.arange(X.shape[1]) != place]
+            return others, people if gives_groups else groups, PersonColumn(name, gives_groups)
+    return X, groups, None
+
+
+def _sides(features: pd.Index, dataset: Dataset | None) -> np.ndarray:
+    if dataset is None:
+        return np.zeros(len(features), dtype=int)
+    return -features.isin(dataset.undetected).astype(int)

@@ -1,0 +1,109 @@
+"""Tests of many features at once, which borrow strength and allow for unequal variances.
+
+Each feature's variance is drawn towards the others', as far as they agree (Smyth, 2004). It is then
+tested twice, with one variance and with one for each class, and the larger p-value stands. The
+first test fails if a small class is the more variable, and the second if it is all zeros by luck.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+from scipy.optimize import brentq
+from scipy.special import digamma, polygamma
+
+from dcx._engine.checks import Array
+
+FEWEST_FEATURES = 10  # to learn a prior from
+MOST_FREEDOM = 1e4  # of a prior, when the variances differ no more than chance would make them
+NEGLIGIBLE = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Squares:
+    """A linear model's sums of squares, by feature, and what is expected of them by class."""
+
+    between: Array  # (features,): explained by the classes
+    within: Array  # (classes, features): left over in each class
+    freedom: Array  # (classes,): the share of the residual degrees of freedom in each class
+    overlap: Array  # (classes, classes): sums of the squared entries of the projection on classes
+
+    @property
+    def loadings(self) -> Array:
+        """How much each class's variance adds to `between`. They sum to its degrees of freedom."""
+        return self.overlap.sum(axis=1)
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A scaled inverse chi-square distribution for the features' variances."""
+
+    variance: float
+    freedom: float
+
+    @classmethod
+    def fit(cls, variances: Array, freedom: float) -> "Prior":
+        """Match the mean and the variance of the logarithms."""
+        variances = variances[variances > 0]
+        if len(variances) < FEWEST_FEATURES:
+            return cls(variance=0.0, freedom=0.0)
+        logarithms = np.log(variances) - _log_bias(freedom)
+        excess = logarithms.var(ddof=1) - polygamma(1, freedom / 2)
+        if excess <= polygamma(1, MOST_FREEDOM / 2):
+            prior_freedom = MOST_FREEDOM
+        else:
+            prior_freedom = brentq(lambda d: polygamma(1, d / 2) - excess, 1e-3, MOST_FREEDOM)
+        return cls(np.exp(logarithms.mean() + _log_bias(prior_freedom)), prior_freedom)
+
+
+def _log_bias(freedom: float) -> float:
+    """The mean logarithm of a chi-square variable over its degrees of freedom."""
+    return digamma(freedom / 2) - np.log(freedom / 2)
+
+
+def p_values(squares: Squares) -> Array:
+    """For each feature, that of the hypothesis that all classes have one mean."""
+    total_freedom = squares.freedom.sum()
+    pooled = squares.within.sum(axis=0) / total_freedom
+    prior = Prior.fit(pooled, total_freedom)
+    rank = squares.loadings.sum()
+
+    variance, freedom = _moderated(pooled, total_freedom, prior)
+    with np.errstate(divide="ignore", invalid="ignore"):  # a perfect marker has no spread
+        with_one = stats.f.sf(squares.between / rank / variance, rank, freedom)
+        if (squares.freedom < 0.5).any():  # a class has no variance of its own to show
+            return with_one
+        return np.fmax(with_one, _with_a_variance_for_each_class(squares, variance, prior))
+
+
+def _with_a_variance_for_each_class(squares: Squares, pooled: Array, prior: Prior) -> Array:
+    """Welch's test; with more than two classes, that of Brown and Forsythe."""
+    own = squares.within / squares.freedom[:, None]
+    shares = squares.freedom / squares.freedom.sum()
+    levels = (own / np.where(pooled > 0, pooled, np.inf)).mean(axis=1)  # of a class, in general
+    levels /= max(levels @ shares, NEGLIGIBLE)
+    by_class = [
+        _moderated(own[c], freedom, Prior(levels[c] * prior.variance, shares[c] * prior.freedom))
+        for c, freedom in enumerate(squares.freedom)
+    ]
+    variances, freedoms = np.stack(by_class, axis=1)  # each (classes, features)
+
+    parts = squares.loadings[:, None] * variances
+    expected = parts.sum(axis=0)
+    between_freedom = expected**2 / (variances * (squares.overlap @ variances)).sum(axis=0)
+    within_freedom = expected**2 / (parts**2 / freedoms).sum(axis=0)  # Satterthwaite's
+    return stats.f.sf(squares.between / expected, between_freedom, within_freedom)
+
+
+def _moderated(variances: Array, freedom: float, prior: Prior) -> tuple[Array, Array]:
+    """Weighted means of the variances and the prior's, with their degrees of freedom.
+
+    A variance that is far too large to have come from the prior is left as it is.
+    """
+    weights = np.full(len(variances), prior.freedom)
+    if prior.freedom and prior.variance:
+        tails = stats.f.sf(variances / prior.variance, freedom, prior.freedom)
+        ordinary = np.minimum(2 * stats.false_discovery_control(tails), 1)
+        weights = ordinary * np.where(ordinary < 1, np.minimum(weights, 10 * freedom), weights)
+    moderated = (freedom * variances + weights * prior.variance) / (freedom + weights)
+    return moderated, freedom + weights
