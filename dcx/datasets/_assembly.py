@@ -7,19 +7,23 @@ import numpy as np
 import pandas as pd
 
 from dcx._engine.words import Message, Option
-from dcx.datasets._advice import on_features, on_related_samples
+from dcx.datasets._advice import on_features, on_repeated_ids
 from dcx.datasets._censoring import capped, marked_features, on_capped, on_undetected
 from dcx.datasets._classes import tidy
 from dcx.datasets._dataset import Dataset
 from dcx.datasets._header import lacks_header, no_header
 from dcx.datasets._layout import Layout
+from dcx.datasets._names import Field, named_apart
 from dcx.datasets._notes import LONGEST_QUOTE, Caution, Routine, excerpt
 from dcx.datasets._orientation import Reading
+from dcx.datasets._people import find_groups
 
 SINGULAR = {"labels": "label", "groups": "group", "batches": "batch"}
 
 
-def assemble(reading: Reading, *, missing: set[str], keep_case: bool | None) -> Dataset:
+def assemble(
+    reading: Reading, *, missing: set[str], keep_case: bool | None, seek_groups: bool
+) -> Dataset:
     layout = reading.layout
     X = _measurements(layout)
     notes = [Routine(f"Samples are in {layout.samples_in}."), *layout.notes]
@@ -30,15 +34,9 @@ def assemble(reading: Reading, *, missing: set[str], keep_case: bool | None) -> 
         design[role] = pd.Series(tidied, index=X.index, name=SINGULAR[role])
         notes += found.notes + decisions
 
-    labelled = np.ones(len(X), dtype=bool)
-    if "labels" in design and design["labels"].hasnans:
-        unlabelled = design["labels"].isna().to_numpy()
-        if unlabelled.all():
-            raise ValueError(
-                Message("Every sample's label is blank: check ", Option("labels"), ".")
-            )
-        notes.append(_left_out(X.index, reading.found["labels"].values, unlabelled))
-        labelled = ~unlabelled
+    labelled = _is_labelled(design.get("labels"), len(X))
+    if not labelled.all():
+        notes.append(_left_out(X.index, reading.found["labels"].values, ~labelled))
         X = X[labelled]
         design = {role: values[labelled] for role, values in design.items()}
     _refuse_blanks(design)
@@ -51,14 +49,18 @@ def assemble(reading: Reading, *, missing: set[str], keep_case: bool | None) -> 
     if is_above.any():
         X = capped(X, is_above)
         notes.append(on_capped(X, is_above))
-
     notes += on_features(X, design.get("labels"))
-    if "groups" not in design:
-        notes += on_related_samples(X.index, reading)
+
+    groups = design.get("groups")
+    if seek_groups:
+        groups, decisions = find_groups(_descriptions(reading, labelled), X.index, design, missing)
+        notes += decisions
+    if groups is None:
+        notes += on_repeated_ids(X.index)
     return Dataset(
         X=X,
         y=design.get("labels"),
-        groups=design.get("groups"),
+        groups=groups,
         batches=design.get("batches"),
         set_aside=tuple(layout.set_aside()),
         notes=tuple(notes),
@@ -99,6 +101,24 @@ def _refuse_text(layout: Layout) -> None:
             Option("ignore"),
             ".",
         )
+    )
+
+
+def _is_labelled(y: pd.Series | None, n_samples: int) -> np.ndarray:
+    if y is None:
+        return np.ones(n_samples, dtype=bool)
+    if y.isna().all():
+        raise ValueError(Message("Every sample's label is blank: check ", Option("labels"), "."))
+    return y.notna().to_numpy()
+
+
+def _descriptions(reading: Reading, labelled: np.ndarray) -> dict[str, list[str]]:
+    """What else the table and the sample sheets say of each labelled sample, by name."""
+    tables = [reading.layout.descriptions(), *(found.beside for found in reading.found.values())]
+    return named_apart(
+        Field(name, list(compress(values, labelled)))
+        for table in tables
+        for name, values in table.items()
     )
 
 

@@ -41,7 +41,8 @@ def on_undetected(X: pd.DataFrame, is_below: np.ndarray, marks: np.ndarray) -> M
     commonest, *_ = spellings = pd.Series(marks).value_counts().index
     return Message(
         f"The file marks {counted(len(marks), 'value')} as not detected ({excerpt(spellings, 3)}), "
-        f"in {excerpt(marked_features(X, is_below))}. If a mark means “not measured”, pass ",
+        f"in {excerpt(marked_features(X, is_below))}. If a mark means “not measured”, read the "
+        "file with ",
         Option("missing", [commonest]),
         ".",
     )

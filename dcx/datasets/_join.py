@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from dcx._engine.words import Message, Option
-from dcx.datasets._names import key, match, out_of_order
+from dcx.datasets._names import Field, key, match, named_apart, out_of_order
 from dcx.datasets._notes import Caution, excerpt
 from dcx.datasets._sources import SampleSheet, Source, ValueList
 
@@ -56,12 +56,12 @@ def _by_id(role: str, sheet: SampleSheet, ids: list[str]) -> ValueList:
     other_columns = [j for j in range(len(sheet.rows[0])) if j != id_column]
     column = _value_column(role, sheet, other_columns)
 
-    value_of: dict[str, str] = {}  # in the sheet's order
+    row_of: dict[str, list[str]] = {}  # in the sheet's order
     for row in sheet.rows:
         cell = row[id_column]
         if cell not in id_of:
             continue
-        first_value = value_of.setdefault(id_of[cell], row[column])
+        first_value = row_of.setdefault(id_of[cell], row)[column]
         if key(first_value) != key(row[column]):
             raise ValueError(
                 f"{sheet.name} gives sample {cell} both {first_value!r} and {row[column]!r}: keep "
@@ -75,7 +75,7 @@ def _by_id(role: str, sheet: SampleSheet, ids: list[str]) -> ValueList:
     if respelt:
         notes.append(f"Ids spelt otherwise in {sheet.name} were matched: {excerpt(respelt, 3)}.")
     could_join_by_position = len(sheet.rows) - 1 == len(ids)
-    reordered = list(value_of) != ids
+    reordered = list(row_of) != ids
     if sheet.has_row_numbers_in(id_column) and could_join_by_position and reordered:
         notes.append(
             Caution(
@@ -85,7 +85,9 @@ def _by_id(role: str, sheet: SampleSheet, ids: list[str]) -> ValueList:
                 ".",
             )
         )
-    return ValueList(sheet.name, [value_of[name] for name in ids], notes=notes)
+    rows = [row_of[name] for name in ids]
+    beside = _other_columns(sheet, rows, used={id_column, column})
+    return ValueList(sheet.name, [row[column] for row in rows], notes=notes, beside=beside)
 
 
 def _by_position(role: str, sheet: SampleSheet, ids: list[str]) -> ValueList:
@@ -99,7 +101,20 @@ def _by_position(role: str, sheet: SampleSheet, ids: list[str]) -> ValueList:
     is_unique = key(first) not in map(key, rest)
     could_be_a_group = role != "labels" and 1 + len(rest) == len(ids)
     has_header = sheet.is_mapping or (is_unique and not could_be_a_group)
-    return ValueList(sheet.name, rest if has_header else [first, *rest])
+    rows = sheet.rows[1:] if has_header else sheet.rows
+    beside = _other_columns(sheet, rows, used={column})
+    return ValueList(sheet.name, [row[column] for row in rows], beside=beside)
+
+
+def _other_columns(
+    sheet: SampleSheet, rows: list[list[str]], used: set[int]
+) -> dict[str, list[str]]:
+    """What else these rows of a sheet hold, by heading."""
+    return named_apart(
+        Field(heading, [row[j] for row in rows])
+        for j, heading in enumerate(sheet.rows[0])
+        if j not in used
+    )
 
 
 def _value_column(role: str, sheet: SampleSheet, candidates: list[int]) -> int:

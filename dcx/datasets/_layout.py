@@ -113,6 +113,14 @@ class Layout:
         in_table = named_apart(Field(line[0], line[samples]) for line in other_lines)
         return self.table.fields | in_table
 
+    def descriptions(self) -> dict[str, list[str]]:
+        """The fields other than the ids, and than those named as labels, groups or batches."""
+        return {
+            name: values
+            for name, values in self.fields.items()
+            if key(name) not in self.request.fields and values != self.ids
+        }
+
     def by_sample(self, cells: np.ndarray) -> np.ndarray:
         """The part of an array like the table's that is measured, as (samples, features)."""
         measured = cells[np.ix_(self.rows, self.columns)]
@@ -192,7 +200,9 @@ class Layout:
         values = self.numbers.values[self.rows]
         measured &= ~roles.named_ids(header, values)
         measured &= ~roles.counters(values)
-        if not self.samples_in_rows:
+        if self.samples_in_rows:
+            measured &= ~roles.recurring_ids(header, values)
+        else:
             measured &= ~named_like(ANNOTATION, header)
         if not header[0] or OWNED_ID.fullmatch(header[0]):
             measured[0] = False
@@ -285,7 +295,9 @@ class Layout:
         has_text = (self.numbers.is_text | self.numbers.is_above)[:, self.columns].any(axis=1)
         unmeasured = has_text & ~has_numerals
         if not self.table.has_fixed_layout:
-            unmeasured |= roles.named_ids(self.table.margin, self.numbers.values[:, self.columns].T)
+            values = self.numbers.values[:, self.columns].T
+            unmeasured |= roles.named_ids(self.table.margin, values)
+            unmeasured |= roles.recurring_ids(self.table.margin, values)
         self.rows &= self._protected_rows | ~unmeasured
 
     def _drop_summaries(self) -> None:

@@ -22,6 +22,7 @@ from dcx.datasets._names import key
 from dcx.datasets._notes import Caution, excerpt
 from dcx.datasets._numbers import MISSING, parse_numbers
 from dcx.datasets._orientation import choose_reading
+from dcx.datasets._people import NO_GROUPS
 from dcx.datasets._rows import read_rows
 from dcx.datasets._sources import SampleSheet, Source, open_source
 from dcx.datasets._table import Table
@@ -55,7 +56,9 @@ def read(
         sample ids, or ``(file, column)`` if it has several columns; a dict or a Series by id;
         or a list. A sample whose label is blank is left out, with a warning.
     groups : optional
-        Which samples belong together, such as a patient's; given in any of the same ways.
+        Which samples belong together, such as a patient's; given in any of the same ways. By
+        default, a column of recurring people is sought in the table and beside the labels.
+        With "none" it is not.
     samples : "rows" or "columns", optional
         Needed only if the labels do not settle it.
     batches : optional
@@ -98,6 +101,9 @@ def read(
     _check_choice("samples", samples, ("rows", "columns"), optional=True)
     _check_choice("join", join, ("id", "position"), optional=False)
     _check_choice("decimal", decimal, (".", ","), optional=True)
+    seek_groups = groups is None
+    if isinstance(groups, str) and key(groups) == NO_GROUPS:
+        groups = None
     sources = {}
     for role, given in {"labels": labels, "groups": groups, "batches": batches}.items():
         if given is not None:
@@ -119,7 +125,9 @@ def read(
     _check_names_exist("keep", request.kept - missing_marks, layouts)
 
     reading = choose_reading(layouts, sources, join)
-    data = assemble(reading, missing=missing_marks - request.kept, keep_case=keep_case)
+    data = assemble(
+        reading, missing=missing_marks - request.kept, keep_case=keep_case, seek_groups=seek_groups
+    )
     for note in data.notes:
         if isinstance(note, Caution):
             warnings.warn(note, stacklevel=2)

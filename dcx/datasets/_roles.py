@@ -8,13 +8,33 @@ import re
 import numpy as np
 
 ID_WORD = r"(id|no\.?|nr\.?|number|name|#)"
+PERSON_WORD = (
+    r"(patient|u?subj(ect)?|donor|indiv(idual)?|participant|person|volunteer|proband"
+    r"|animal|mouse|rat)"
+)
+# Such as "Mouse", "host_subject_id" or "Case no.". Alone, "case" is a label and PT a blood test.
+PERSON = re.compile(
+    rf"{PERSON_WORD}s?|pid|(.{{0,24}}[ _.-])?({PERSON_WORD}|case|pt|pat)"
+    rf"[ _.-]*({ID_WORD}|num|(bar)?code|identifier)",
+    re.I,
+)
+# These may name what several samples share, but say too little without the values.
+UNIT = re.compile(
+    rf"(?i:(case|family|litter|cage|pair|household)([ _.-]*{ID_WORD})?|mrn|(.{{0,24}}[ _.-])?id)"
+    r"|.{0,24}[a-z]I[Dd]"
+)
+# What unrelated samples have in common.
+CIRCUMSTANCE = re.compile(
+    r"(?<![a-z])(age|time(point)?|visit|hour|day|week|month|year|dose|stage|grade|score|weight"
+    r"|height|bmi|rep(licate)?)s?(?![a-z])",
+    re.I,
+)
 # These say whose id they are. Such an id may repeat: a patient can give two samples.
 OWNED_ID = re.compile(
-    r"unnamed: \d+|id|id_ref|(sample|patient|subject|donor|gene|probe|entrez)"
+    rf"unnamed: \d+|id|id_ref|{PERSON.pattern}|(sample|gene|probe|entrez)"
     rf"([ _.-]*(gene[ _.-]?)?{ID_WORD})?",
     re.I,
 )
-PERSON = re.compile(rf"(patient|subject|donor)([ _.-]*{ID_WORD})?", re.I)
 # "Record no." may name ids, but so it seems do NO and "Copy number". ID1, BID and P5_NR do not.
 ID_NAME = re.compile(
     rf"(?i:{OWNED_ID.pattern}|index|row|name|symbol|case(id|no|nr|number|name)?"
@@ -46,6 +66,10 @@ EXACT_TOLERANCE = 1e-9
 ROUNDED_PARTS = 1000
 # In a table with fewer rows or columns, an exact sum could be chance.
 SMALLEST_WITH_UNNAMED_TOTAL = 4
+# Ids stand at a table's edge. Among thousands of counts, some would look like them by chance.
+LINES_AT_AN_EDGE = 5
+FEWEST_SETS = 4
+FEWEST_SETS_OF_NUMBERS = 6
 
 
 def named_like(pattern: re.Pattern[str], names: np.ndarray) -> np.ndarray:
@@ -96,6 +120,37 @@ def counters(values: np.ndarray) -> np.ndarray:
         beyond_chance = length >= SHORTEST_SHUFFLED_COUNTER or is_rising(line)
         found[j] = could_be_ids(line) and beyond_chance
     return found
+
+
+def recurring_ids(names: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The first and last lines of numbers that say which samples belong together."""
+    found = np.zeros(len(names), dtype=bool)
+    numeric = np.flatnonzero(np.isfinite(values).any(axis=0))
+    for j in {*numeric[:LINES_AT_AN_EDGE], *numeric[-LINES_AT_AN_EDGE:]}:
+        found[j] = are_recurring_ids(names[j], values[:, j])
+    return found
+
+
+def are_recurring_ids(name: str, line: np.ndarray) -> bool:
+    """Whether whole numbers recur as ids do, as in 7, 7, 12, 12, and not as measurements do."""
+    known = line[~np.isnan(line)]
+    ids, sizes = np.unique(known, return_counts=True)
+    if CIRCUMSTANCE.search(name) or len(ids) == len(known):
+        return False
+    if not could_be_ids(ids) or not are_many_small_sets(sizes):
+        return False
+    if UNIT.fullmatch(name):
+        return True
+    n_runs = 1 + np.count_nonzero(np.diff(known))
+    stand_together = n_runs == len(ids) and np.median(sizes) > 1
+    recur_equally = sizes.min() == sizes.max()
+    return len(ids) >= FEWEST_SETS_OF_NUMBERS and bool(stand_together or recur_equally)
+
+
+def are_many_small_sets(sizes: np.ndarray) -> bool:
+    """Whether sets of these sizes are more like people than like categories."""
+    largest = sizes.max()
+    return len(sizes) >= FEWEST_SETS and bool(largest <= min(2 * len(sizes), sizes.sum() / 3))
 
 
 def is_rising(line: np.ndarray) -> bool:

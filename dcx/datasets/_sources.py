@@ -22,12 +22,14 @@ class ValueList:
     """Values in the order of the samples.
 
     They are `numbered` if they came with the index 0, 1, 2 and so on, which may be meant as ids.
+    If they came from a sample sheet, its other columns are `beside` them, in the same order.
     """
 
     name: str
     values: list[Any]
     notes: list[str] = field(default_factory=list)
     numbered: bool = False
+    beside: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass

@@ -66,7 +66,7 @@ def options_advised(path, **arguments):
         (ROWS.replace("\nd,", "\na,"), {}, [Option("groups")]),
         (ROWS.replace("TP53", "Total"), {}, [IGNORE]),
         (with_column(ROWS, ["status", 1, 0, 1, 0]), {}, [IGNORE]),
-        (with_column(ROWS, ["donor", 7, 7, 3, 9]), {}, [Option("groups", "donor")]),
+        (with_column(ROWS, ["donor", 7, 7, 3, 9]), {}, [Option("groups", "none")]),
         (NUMBERED, {}, [KEEP]),
         (with_column(NUMBERED, ["site", *"wxyz"]), {}, [IGNORE]),
         ("id\tdiagnosis\tg\na\tx\t1,234\nb\ty\t12,500\n", {}, [Option("decimal", ",")]),
@@ -96,12 +96,6 @@ def test_advice_on_a_table(save, text, arguments, options):
 )
 def test_advice_on_a_sheet_of_labels(save, text, sheet, options):
     assert options_advised(save(text), labels=save(sheet, "y.csv")) == options
-
-
-def test_advice_on_groups_in_a_sheet(save):
-    sheet = save(with_column(SHEET, ["donor", 9, 8, 7, 6, 9]), "y.csv")
-    options = options_advised(save(COLUMNS), labels=(sheet, "diagnosis"))
-    assert options == [Option("groups", ("y.csv", "donor"))]
 
 
 def test_advice_on_a_workbook(save, tmp_path):

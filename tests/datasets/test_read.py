@@ -124,24 +124,6 @@ def test_an_id_column_is_never_a_feature(save, cells):
     assert data.X.columns.tolist() == GENES and len(data.set_aside) == 1
 
 
-def test_a_person_who_recurs_is_pointed_out_until_the_groups_are_given(save):
-    def advice(*arguments):
-        return [note.partition("pass ")[2] for note in read(*arguments).notes if "person" in note]
-
-    table = save(with_column(ROWS, ["Patient ID", 7, 7, 3, 9]))
-    assert advice(table, "diagnosis") == ["groups='Patient ID'."]
-    assert advice(table, "diagnosis", "Patient ID") == advice(table, "Patient ID") == []
-    assert advice(save(with_column(ROWS, ["Patient ID", 7, "NA", "NA", 9])), "diagnosis") == []
-
-    # The sheet's second line is of a sample that the table lacks.
-    for donors, expected in (
-        ([9, 8, 7, 6, 9], ["groups=('y.csv', 'donor')."]),
-        ([9, 9, 7, 6, 5], []),
-    ):
-        sheet = save(with_column(SHEET, ["donor", *donors]), "y.csv")
-        assert advice(save(COLUMNS), (sheet, "diagnosis")) == expected
-
-
 def test_numeric_ids_in_the_first_column_or_in_a_row(save):
     text = ROWS.replace("sample", "mrn")
     for old, new in zip(IDS, ["9041", "0017", "5230", "88"], strict=True):

@@ -1,0 +1,148 @@
+"""Finding the samples that came from one person, where nobody has named the groups."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from dcx._engine.words import Message, Option, counted, listed
+from dcx.datasets import _roles as roles
+from dcx.datasets._classes import tidy
+from dcx.datasets._notes import Caution
+
+NO_GROUPS = "none"
+NOBODY = {"unknown", "none", "-", "--", "."}
+# Such as P01. A zero is more often a time or a dose.
+NUMBERED = re.compile(r".*\D0*[1-9]\d*")
+# With fewer different values, words are more likely to be categories than people.
+FEWEST_NAMES_OF_PEOPLE = 4
+FEWEST_UNEXPLAINED_WORDS = 8
+
+
+def find_groups(
+    fields: dict[str, list[str]],
+    samples: pd.Index,
+    design: dict[str, pd.Series],
+    missing: set[str],
+) -> tuple[pd.Series | None, list[str]]:
+    """Group the samples by the fields that name their people, if any do, and say so.
+
+    The `design` holds the labels and batches that were given.
+    """
+    columns = {name: _tidied(values, missing) for name, values in fields.items()}
+    recurring = {name: cells for name, cells in columns.items() if _someone_recurs(cells)}
+    named = {name: cells for name, cells in recurring.items() if _names_people(name, cells)}
+    candidates = {name: cells for name, cells in recurring.items() if _adds_to(design, cells)}
+
+    ids = pd.Series(samples)
+    id_links = [ids] if _adds_to(design, ids) else []
+    people = {name: cells for name, cells in candidates.items() if name in named}
+    for name, cells in candidates.items():
+        if name not in people and _looks_like_ids(name, cells):
+            # A guess must not chain everyone together, as plates and patients would.
+            sizes = np.bincount(_linked([*id_links, *people.values(), cells]))
+            if roles.are_many_small_sets(sizes):
+                people[name] = cells
+    if not people:
+        return None, _on_one_person_a_class(named, design.get("labels"))
+
+    sets = _linked([*id_links, *people.values()])
+    groups = pd.Series(_group_names(people, sets), index=samples, name="group")
+    return groups, [_on_groups(people, groups)]
+
+
+def _tidied(values: list[str], missing: set[str]) -> pd.Series:
+    """Each value in one spelling, or missing."""
+    spellings, _ = tidy("groups", values, missing=missing | NOBODY, keep_case=False)
+    return pd.Series(spellings, dtype=object)
+
+
+def _someone_recurs(cells: pd.Series) -> bool:
+    return cells.dropna().duplicated().any()
+
+
+def _adds_to(design: dict[str, pd.Series], cells: pd.Series) -> bool:
+    """Whether a field does more than restate the labels or the batches, or say one thing of all."""
+    partitions = [np.zeros(len(cells)), *design.values()]
+    return not any(_is_constant_within(partition, cells) for partition in partitions)
+
+
+def _is_constant_within(partition: np.ndarray | pd.Series, cells: pd.Series) -> bool:
+    return (cells.groupby(np.asarray(partition)).nunique(dropna=False) == 1).all()
+
+
+def _names_people(name: str, cells: pd.Series) -> bool:
+    """Whether a field is named for people, and is not like "donor: living" or "patient: 0 or 1"."""
+    if not roles.PERSON.fullmatch(name):
+        return False
+    values = set(cells.dropna())
+    are_words = all(len(value) > 1 and not re.search(r"\d", value) for value in values)
+    are_categories = are_words and len(values) < FEWEST_NAMES_OF_PEOPLE
+    return not are_categories and values not in ({"0", "1"}, {"Y", "N"})
+
+
+def _looks_like_ids(name: str, cells: pd.Series) -> bool:
+    """Whether a field that is not named for people has values such as P01, P01, P02."""
+    known = cells.dropna()
+    if roles.CIRCUMSTANCE.search(name) or 2 * len(known) < len(cells):
+        return False
+    if known.str.contains(": ").any():  # GEO's "age: 58" is judged under its own name
+        return False
+    numbers = pd.to_numeric(known, errors="coerce")
+    if numbers.notna().all():
+        return roles.are_recurring_ids(name, numbers.to_numpy(float))
+    if roles.UNIT.fullmatch(name) or all(map(NUMBERED.fullmatch, known)):
+        return True
+    return known.nunique() >= FEWEST_UNEXPLAINED_WORDS
+
+
+def _linked(columns: Iterable[pd.Series]) -> np.ndarray:
+    """Number the sets of samples that any chain of shared values joins. A blank joins nobody."""
+    first_alike = np.array([_first_alike(cells) for cells in columns])  # (columns, samples)
+    n_columns, n_samples = first_alike.shape
+    edges = np.tile(np.arange(n_samples), n_columns), first_alike.ravel()
+    graph = coo_array((np.ones(first_alike.size), edges), shape=(n_samples, n_samples))
+    _, sets = connected_components(graph, directed=False)
+    return sets
+
+
+def _first_alike(cells: pd.Series) -> list[int]:
+    """For each sample, the first that has its value."""
+    first_with: dict[str, int] = {}
+    return [i if pd.isna(cell) else first_with.setdefault(cell, i) for i, cell in enumerate(cells)]
+
+
+def _group_names(people: dict[str, pd.Series], sets: np.ndarray) -> list[str]:
+    """Call each set by the first person in it."""
+    name_of: dict[int, str] = {}
+    for field, cells in people.items():
+        prefix = f"{field} " if len(people) > 1 else ""
+        for sample, person in cells.dropna().items():
+            name_of.setdefault(sets[sample], prefix + person)
+    return [name_of.get(number, f"unnamed {number + 1}") for number in sets]
+
+
+def _on_groups(people: Iterable[str], groups: pd.Series) -> Message:
+    fields = listed(f"“{name}”" for name in people)
+    return Message(
+        f"Samples seem to share a person or other source, so they were put in "
+        f"{counted(groups.nunique(), 'group')} by {fields}. If that is wrong, read the file with ",
+        Option("groups", NO_GROUPS),
+        ", or name the right groups there.",
+    )
+
+
+def _on_one_person_a_class(named: dict[str, pd.Series], y: pd.Series | None) -> list[str]:
+    if y is None:
+        return []
+    return [
+        Caution(
+            f"Each class has one value of “{name}”. If those are individuals, a difference between "
+            "the classes cannot be told from a difference between them."
+        )
+        for name, cells in named.items()
+        if cells.nunique() > 1 and _is_constant_within(y, cells)
+    ]
