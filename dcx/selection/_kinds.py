@@ -32,6 +32,8 @@ WIDE = 30  # the ratio of the bright features' means to the faint ones'
 ROUNDED_TOTAL = 0.02  # how far the rows of shares may differ in their totals
 MOST_STRAYS = 10  # columns of another kind
 DEEPER = 2  # depths that differ by less say nothing of which columns follow them
+SURE_FALL = 0.001  # a p-value
+TIED_TOGETHER = 0.25  # the variance of a total of shares, against that of as many free values
 WHOLES = (1, 100, 1e6)  # to which shares add up
 NOT_READS = re.compile(
     r"(age|ph|bmi|sex|gender|weight|height|temp(erature)?|depth|day|week|time|dose|batch|rin)"
@@ -126,7 +128,11 @@ def _have_counting_noise(X: Array) -> bool:
     low, high = np.median(relative_variances[faint]), np.median(relative_variances[bright])
     counting = np.median(1 / means[faint]) - np.median(1 / means[bright])
     expected = counting * np.mean(1 / np.maximum(sizes, 1e-9))
-    return low > 1.15 * high and 0.4 * expected < low - high < 3 * expected
+    if not (low > 1.15 * high and 0.4 * expected < low - high < 3 * expected):
+        return False
+    # Among a few dozen intensities, the faint ones are often that much noisier by luck.
+    fall = stats.spearmanr(means, relative_variances, alternative="less")
+    return fall.pvalue < SURE_FALL
 
 
 def _are_shares(X: Array) -> bool:
@@ -134,12 +140,14 @@ def _are_shares(X: Array) -> bool:
     totals = np.nansum(X, axis=1)
     if X.shape[1] < 3 or (_whole(X).all() and np.nanmax(X) <= FEW_READS):  # categories, as codes
         return False
-    if np.ptp(totals) <= 1e-4 * totals.max():
+    # Values that are large and steady have steady totals too, without being parts of a whole.
+    tied_together = totals.var() < TIED_TOGETHER * pd.DataFrame(X).var(ddof=0).sum()
+    if tied_together and np.ptp(totals) <= 1e-4 * totals.max():
         return True
     for whole in WHOLES:
         at_most_whole = totals.max() <= (1 + ROUNDED_TOTAL) * whole
         if at_most_whole and np.median(totals) >= 0.9 * whole:
-            all_whole = totals.min() >= (1 - ROUNDED_TOTAL) * whole
+            all_whole = tied_together and totals.min() >= (1 - ROUNDED_TOTAL) * whole
             return all_whole or stats.skew(X, axis=None, nan_policy="omit") > 2
     return False
 
