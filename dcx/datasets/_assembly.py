@@ -13,7 +13,7 @@ from dcx.datasets._classes import tidy
 from dcx.datasets._dataset import Dataset
 from dcx.datasets._header import lacks_header, no_header
 from dcx.datasets._layout import Layout
-from dcx.datasets._names import Field, named_apart
+from dcx.datasets._names import Field, key, named_apart
 from dcx.datasets._notes import LONGEST_QUOTE, Caution, Routine, excerpt
 from dcx.datasets._orientation import Reading
 from dcx.datasets._people import find_groups
@@ -40,6 +40,8 @@ def assemble(
         X = X[labelled]
         design = {role: values[labelled] for role, values in design.items()}
     _refuse_blanks(design)
+    if "labels" in design:
+        notes += _on_passed_over(reading, design["labels"])
 
     is_below = layout.by_sample(layout.numbers.is_below)[labelled]
     if is_below.any():
@@ -94,7 +96,7 @@ def _refuse_text(layout: Layout) -> None:
         fault += f", like {len(places) - 1:,} other cell(s)"
     raise ValueError(
         Message(
-            f"{table.name}, line {table.lines[i]}, column {table.header[j]!r}: {fault}. ",
+            f"{table.name}, line {table.line_of(i, j)}, column {table.header[j]!r}: {fault}. ",
             "Write it without units or thousands separators, pass ",
             Option("missing", [cell]),
             " if it marks a missing value, or name its column or row in ",
@@ -128,6 +130,14 @@ def _left_out(ids: pd.Index, typed_labels: list[Any], unlabelled: np.ndarray) ->
         if isinstance(label, str) and label:  # a mark such as "null", and not a blank
             return Caution(note, f" If “{label}” is a class, name it in ", Option("keep"), ".")
     return Caution(note)
+
+
+def _on_passed_over(reading: Reading, y: pd.Series) -> list[Caution]:
+    names = reading.layout.passed_over(reading.found["labels"].name, set(map(key, y)))
+    if not names:
+        return []
+    reason = "as asked, or because they hold no measurements of their own"
+    return [Caution(f"Samples were left out, {reason}: {excerpt(names)}.")]
 
 
 def _refuse_blanks(design: dict[str, pd.Series]) -> None:

@@ -49,11 +49,19 @@ def _decoded(codes: list[str], names: list[str]) -> tuple[dict[str, str], str]:
     name_by_key = {key(name): name for name in names}
     if len(name_by_key) == len(names) and set(map(key, codes)) == set(name_by_key):
         return {code: name_by_key[key(code)] for code in codes}, "by name"
+    abbreviated = {code: _starting_with(code, names) for code in codes}
+    if sorted(abbreviated.values()) == sorted([name] for name in names):
+        return {code: name for code, (name,) in abbreviated.items()}, "by initials"
     from_zero = [str(i) for i in range(len(codes))]
     if _in_numeric_order(codes) == from_zero and codes != from_zero:
         how = "by number, as GenePattern does; GSEA goes by first appearance"
         return dict(zip(from_zero, names, strict=True)), how
     return dict(zip(codes, names, strict=True)), "in order of first appearance, as GSEA does"
+
+
+def _starting_with(code: str, names: list[str]) -> list[str]:
+    """The names of which the code could be an abbreviation. A number abbreviates nothing."""
+    return [name for name in names if code.isalpha() and key(name).startswith(key(code))]
 
 
 def _in_numeric_order(codes: list[str]) -> list[str]:
@@ -64,7 +72,7 @@ def _in_numeric_order(codes: list[str]) -> list[str]:
 def _abbreviates_another_class(class_of: dict[str, str], names: list[str]) -> bool:
     """Whether a code suggests another reading, as T does for the class beside Tumour."""
     for code, name in class_of.items():
-        suggested = [other for other in names if key(other).startswith(key(code))]
+        suggested = _starting_with(code, names)
         if suggested and name not in suggested:
             return True
     return False

@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 
-from dcx.datasets._names import Field, named_apart
+from dcx.datasets._names import Field, key, named_apart
+from dcx.datasets._notes import excerpt
+from dcx.datasets._roles import NUMBER_OF_OTUS
 from dcx.datasets._rows import GEO_BEGIN, Rows
 from dcx.datasets._table import Table, plain_table, rectangle
 
@@ -19,7 +21,21 @@ def find_table(rows: Rows, known_ids: set[str]) -> Table:
             return _gct(rows, start)
         if cells[0] == GEO_BEGIN:
             return _geo(rows, start)
+    _refuse_several_clusterings(rows)
     return plain_table(rows, known_ids)
+
+
+def _refuse_several_clusterings(rows: Rows) -> None:
+    """Stop at a table of mothur's that lists the samples anew for each cutoff."""
+    header, *body = rows.lines.values()
+    if header[0] != "label" or not any(map(NUMBER_OF_OTUS.fullmatch, header[:3])):
+        return
+    cutoffs = dict.fromkeys(cells[0] for cells in body if any(cells[1:]))
+    if len(cutoffs) > 1:
+        raise ValueError(
+            f"{rows.name} holds the samples at several cutoffs ({excerpt(cutoffs)}), whose OTUs "
+            "differ: keep the lines of one."
+        )
 
 
 def _gct(rows: Rows, start: int) -> Table:
@@ -96,6 +112,7 @@ def _geo_characteristics(rows: Rows, n_samples: int) -> list[Field]:
     """Gather cells such as "tissue: liver". One line can hold different ones for each sample."""
     values_of: dict[tuple[str, str, int], list[str]] = {}  # by name, channel and occurrence
     occurrences: Counter[tuple[str, str, int]] = Counter()
+    first_spelling: dict[str, str] = {}  # submitters write both "Tissue" and "tissue"
     for tag, *cells in rows.lines.values():
         if not tag.startswith("!Sample_characteristics"):
             continue
@@ -103,6 +120,7 @@ def _geo_characteristics(rows: Rows, n_samples: int) -> list[Field]:
         for sample, cell in enumerate(cells[:n_samples]):
             name, colon, value = map(str.strip, cell.partition(":"))
             if colon:
+                name = first_spelling.setdefault(key(name), name)
                 occurrences[name, tag, sample] += 1
                 occurrence = occurrences[name, tag, sample]
                 values = values_of.setdefault((name, channel, occurrence), [""] * n_samples)

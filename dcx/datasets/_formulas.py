@@ -25,10 +25,9 @@ def uncalculated_cells(path: Path, sheet: str) -> list[str]:
             workbook_part = _workbook_part(archive)
             workbook = fromstring(archive.read(workbook_part))
             links = _relationships(archive, workbook_part)
-            sheet_xml = archive.read(links[_link_ids(workbook)[sheet]].part)
-        except KeyError as error:
+            values = _saved_values(archive.read(links[_link_ids(workbook)[sheet]].part))
+        except (LookupError, ValueError) as error:  # a lost part, or an encoding that is not read
             raise BadZipFile(error.args[0]) from None
-    values = _saved_values(sheet_xml)
     # XlsxWriter saves 0 for every formula, and asks Excel to calculate them on opening.
     if _calculates_on_opening(workbook) and set(values.values()) == {"0"}:
         return list(values)

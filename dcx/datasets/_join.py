@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from dcx._engine.words import Message, Option
 from dcx.datasets._names import Field, key, match, named_apart, out_of_order
-from dcx.datasets._notes import Caution, excerpt
+from dcx.datasets._notes import excerpt
 from dcx.datasets._sources import SampleSheet, Source, ValueList
 
 
@@ -13,21 +13,21 @@ class Mismatch(ValueError):
 
 
 def for_samples(
-    role: str, source: Source, ids: list[str], fields: dict[str, list[str]], join: str
+    role: str, source: Source, ids: list[str], fields: dict[str, list[str]], join: str | None
 ) -> ValueList:
     """Put the values in the samples' order. `fields` is what the main file says about them."""
     if isinstance(source, str):
         return ValueList(source, fields[field_named(role, source, fields)])
     if isinstance(source, SampleSheet):
-        if join == "id" or (source.is_mapping and source.samples_among(ids)):
-            return _by_id(role, source, ids)
+        if join != "position" or (source.is_mapping and source.samples_among(ids)):
+            return _by_id(role, source, ids, insisted=join == "id")
         source = _by_position(role, source, ids)
     if len(source.values) != len(ids):
         raise Mismatch(
             f"There are {len(source.values)} {role} for {len(ids)} samples, so {source.name} "
             "cannot be matched in order: give one each."
         )
-    if source.numbered and join == "id":
+    if source.numbered and join != "position":
         _refuse_ambiguous_index(role, ids)
     return source
 
@@ -50,7 +50,7 @@ def field_named(role: str, wanted: str, fields: Iterable[str], table: str = "The
     )
 
 
-def _by_id(role: str, sheet: SampleSheet, ids: list[str]) -> ValueList:
+def _by_id(role: str, sheet: SampleSheet, ids: list[str], *, insisted: bool) -> ValueList:
     id_column, id_of = sheet.find_ids(ids)
     _refuse_absent_samples(sheet, ids, present=set(id_of.values()))
     other_columns = [j for j in range(len(sheet.rows[0])) if j != id_column]
@@ -76,13 +76,20 @@ def _by_id(role: str, sheet: SampleSheet, ids: list[str]) -> ValueList:
         notes.append(f"Ids spelt otherwise in {sheet.name} were matched: {excerpt(respelt, 3)}.")
     could_join_by_position = len(sheet.rows) - 1 == len(ids)
     reordered = list(row_of) != ids
-    if sheet.has_row_numbers_in(id_column) and could_join_by_position and reordered:
-        notes.append(
-            Caution(
-                f"The row numbers of {sheet.name} were taken for ids. ",
-                "If they only count its lines, pass ",
+    if (
+        sheet.has_row_numbers_in(id_column)
+        and could_join_by_position
+        and reordered
+        and not insisted
+    ):
+        raise Mismatch(
+            Message(
+                f"The row numbers of {sheet.name} could be the sample ids, which stand in another "
+                "order. Pass ",
+                Option("join", "id"),
+                " if they are, or ",
                 Option("join", "position"),
-                ".",
+                " if they only count its lines.",
             )
         )
     rows = [row_of[name] for name in ids]

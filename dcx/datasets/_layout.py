@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,14 @@ from dcx.datasets import _roles as roles
 from dcx.datasets._names import Field, among, key, named_apart
 from dcx.datasets._notes import Caution, excerpt
 from dcx.datasets._numbers import MISSING, Numbers
-from dcx.datasets._roles import ANNOTATION, ID_NAME, OWNED_ID, named_like
+from dcx.datasets._roles import ANNOTATION, FEATURE, ID_NAME, OWNED_ID, named_like
 from dcx.datasets._sources import SampleSheet
 from dcx.datasets._table import Table
 
 # In fewer rows, distinct whole numbers are no sign of ids.
 FEWEST_ROWS_TO_SHOW_IDS = 3
+# Whole numbers that rise through so many rows are ids, even beside other ids.
+FEWEST_ROWS_TO_SHOW_ORDER = 8
 
 
 @dataclass
@@ -78,7 +81,7 @@ class Layout:
         self.request = request
         self.samples_in = samples_in
         self.samples_in_rows = samples_in == "rows"
-        self.notes: list[str] = []
+        self.notes = list(table.notes)
 
         # Each step relies on those before it.
         self.rows = self._candidate_rows()
@@ -111,7 +114,11 @@ class Layout:
             other_lines = self.table.cells[~self.rows]
             samples = self.columns
         in_table = named_apart(Field(line[0], line[samples]) for line in other_lines)
-        return self.table.fields | in_table
+        is_read = self.columns[self.table.first_sample :]
+        outside = {
+            name: list(compress(cells, is_read)) for name, cells in self.table.fields.items()
+        }
+        return outside | in_table
 
     def descriptions(self) -> dict[str, list[str]]:
         """The fields other than the ids, and than those named as labels, groups or batches."""
@@ -120,6 +127,25 @@ class Layout:
             for name, values in self.fields.items()
             if key(name) not in self.request.fields and values != self.ids
         }
+
+    def passed_over(self, label_field: str, classes: set[str]) -> list[str]:
+        """The samples that are not read, though a label, a sheet or the format makes them such."""
+        table = self.table
+        if self.samples_in_rows:
+            others = np.flatnonzero(~self.rows)[table.n_heading_rows :]
+            names = self.row_names[others]
+            is_sample = self.request.in_a_sheet(names)
+            lines = table.cells[others]
+            headings = table.header
+        else:
+            others = np.flatnonzero(~self.columns)
+            names = table.header[others]
+            is_sample = self.sample_columns[others]
+            lines = table.cells.T[others]
+            headings = table.margin
+        for labels in lines.T[among(headings, {key(label_field)})]:
+            is_sample |= among(labels, classes)
+        return names[is_sample].tolist()
 
     def by_sample(self, cells: np.ndarray) -> np.ndarray:
         """The part of an array like the table's that is measured, as (samples, features)."""
@@ -132,7 +158,7 @@ class Layout:
         other_columns = [j for j in np.flatnonzero(~self.columns) if j != self.id_column]
         other_rows = np.flatnonzero(~self.rows)[1:]  # the first is the header
         aside = []
-        for name in dict.fromkeys(table.header[other_columns]):
+        for name in dict.fromkeys([*table.header[other_columns], *table.dropped_columns]):
             if key(name) not in self.request.fields:
                 aside.append(f"column {name!r}")
         for i in other_rows:
@@ -144,7 +170,7 @@ class Layout:
         rows = ~among(self.table.margin, self.request.ignored)
         if not self.samples_in_rows and not self.table.has_fixed_layout:
             rows &= ~among(self.table.margin, self.request.fields)
-        rows[0] = False  # the header
+        rows[: self.table.n_heading_rows] = False
         return rows
 
     def _find_sample_columns(self) -> np.ndarray:
@@ -200,15 +226,26 @@ class Layout:
         values = self.numbers.values[self.rows]
         measured &= ~roles.named_ids(header, values)
         measured &= ~roles.counters(values)
+        measured &= ~roles.clustering_settings(header)
         if self.samples_in_rows:
             measured &= ~roles.recurring_ids(header, values)
         else:
             measured &= ~named_like(ANNOTATION, header)
-        if not header[0] or OWNED_ID.fullmatch(header[0]):
+        if self._margin_holds_names():
             measured[0] = False
         if measured[0] and not self._protected_columns[0]:
             measured[0] = not self._starts_with_ids(values, measured)
         return measured
+
+    def _margin_holds_names(self) -> bool:
+        """Whether the first column names the rows, even if most of its cells are numbers."""
+        table = self.table
+        if not table.header[0] or OWNED_ID.fullmatch(table.header[0]):
+            return True
+        if self.samples_in_rows:
+            return table.was_long
+        names_a_field = among(table.margin, self.request.fields).any()
+        return bool(names_a_field or FEATURE.fullmatch(table.header[0]))
 
     def _starts_with_ids(self, values: np.ndarray, measured: np.ndarray) -> bool:
         """Whether the first column's numbers are ids, whatever their name. A doubt is noted."""
@@ -226,7 +263,8 @@ class Layout:
             return False
 
         name = self.table.header[0]
-        if rival_column is None:
+        rises_beyond_chance = roles.is_rising(first) and len(first) >= FEWEST_ROWS_TO_SHOW_ORDER
+        if rival_column is None or rises_beyond_chance:
             taken = f"The column {name!r} was taken for ids: if it is measured, name it in "
             self.notes.append(Message(taken, Option("keep"), "."))
             return True
@@ -298,6 +336,7 @@ class Layout:
             values = self.numbers.values[:, self.columns].T
             unmeasured |= roles.named_ids(self.table.margin, values)
             unmeasured |= roles.recurring_ids(self.table.margin, values)
+            unmeasured |= roles.clustering_settings(self.table.margin)
         self.rows &= self._protected_rows | ~unmeasured
 
     def _drop_summaries(self) -> None:

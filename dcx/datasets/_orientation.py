@@ -21,7 +21,7 @@ class Reading:
     mismatch: Mismatch | None = None
 
 
-def choose_reading(layouts: list[Layout], sources: dict[str, Source], join: str) -> Reading:
+def choose_reading(layouts: list[Layout], sources: dict[str, Source], join: str | None) -> Reading:
     """Return the one reading in which every sample finds its label, group and batch."""
     file_name = layouts[0].table.name
     layouts = [layout for layout in layouts if layout.rows.any() and layout.columns.any()]
@@ -53,7 +53,7 @@ def choose_reading(layouts: list[Layout], sources: dict[str, Source], join: str)
     return preferred[0]
 
 
-def _joined(layout: Layout, sources: dict[str, Source], join: str) -> Reading:
+def _joined(layout: Layout, sources: dict[str, Source], join: str | None) -> Reading:
     reading = Reading(layout)
     try:
         for role, source in sources.items():

@@ -1,12 +1,15 @@
 """Reading a user's file of measurements and labels.
 
 A file becomes rows of text (`_rows`), a table with a header (`_formats`, `_table`) and numbers
-(`_numbers`). Its measurements are picked out for each way that it could lie (`_layout`). The way in
-which the samples find their labels is chosen (`_orientation`), and made a `Dataset` (`_assembly`).
+(`_numbers`). A table with several headers, or in long form, is rearranged (`_subheadings`,
+`_long`). Its measurements are picked out for each way that it could lie (`_layout`). The way in
+which the samples find their labels is chosen (`_orientation`), and made a `Dataset` (`_assembly`),
+with any recurring people as its groups (`_people`).
 """
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -18,13 +21,15 @@ from dcx.datasets._assembly import assemble
 from dcx.datasets._dataset import Dataset
 from dcx.datasets._formats import find_table
 from dcx.datasets._layout import Layout, Request
+from dcx.datasets._long import widened
 from dcx.datasets._names import key
 from dcx.datasets._notes import Caution, excerpt
-from dcx.datasets._numbers import MISSING, parse_numbers
+from dcx.datasets._numbers import MISSING, Numbers, parse_numbers
 from dcx.datasets._orientation import choose_reading
 from dcx.datasets._people import NO_GROUPS
 from dcx.datasets._rows import read_rows
 from dcx.datasets._sources import SampleSheet, Source, open_source
+from dcx.datasets._subheadings import with_best_header
 from dcx.datasets._table import Table
 
 
@@ -35,7 +40,7 @@ def read(
     samples: str | None = None,
     *,
     batches: Any = None,
-    join: str = "id",
+    join: str | None = None,
     ignore: str | Sequence[str] = (),
     keep: str | Sequence[str] = (),
     missing: str | float | Sequence[str | float] = (),
@@ -50,7 +55,8 @@ def read(
     ----------
     path : str or Path
         Delimited text, an R export, a GCT file or a GEO series matrix, each perhaps gzipped, or
-        an .xlsx workbook. The limit is 250 MB, uncompressed, and 30 million cells.
+        an .xlsx workbook. It may be in long form, with a row for each sample and feature. The
+        limit is 250 MB, uncompressed, and 30 million cells.
     labels : optional
         The name of a column, a row or a GEO characteristic; a CLS file; a second table with
         sample ids, or ``(file, column)`` if it has several columns; a dict or a Series by id;
@@ -60,17 +66,20 @@ def read(
         default, a column of recurring people is sought in the table and beside the labels.
         With "none" it is not.
     samples : "rows" or "columns", optional
-        Needed only if the labels do not settle it.
+        Needed only if the labels do not settle it. Given, it also keeps a table from being
+        taken for one in long form.
     batches : optional
         Which samples were measured together, such as on one day; given as `groups` is.
-    join : "id" or "position"
-        How the lines of a second table are matched to the samples.
+    join : "id" or "position", optional
+        How the lines of a second table are matched to the samples. The default is by id, with
+        an error if those ids may be mere row numbers.
     ignore : list of str
         Columns or rows of numbers that are not measurements, such as an age.
     keep : list of str
         Columns or rows to keep though they look like ids or totals, or a class such as "null".
     missing : list of str or float
-        Further marks for a missing value or label, such as "ND" or -999.
+        Further marks for a missing value or label, such as "failed" or -999. Among numbers,
+        "ND", "<LOD", "Undetermined" and the like mean not detected, unless they are named here.
     keep_case : bool, optional
         Whether labels that differ only in case are different classes. Needed for AA, Aa and aa.
     sheet : str, optional
@@ -83,7 +92,8 @@ def read(
     Returns
     -------
     Dataset
-        Pass its ``X``, ``y``, ``groups`` and ``batches`` to :func:`dcx.selection.analyse`.
+        Pass it whole to :func:`dcx.selection.analyse`, so that its groups, non-detections and
+        notes reach the verdict. There ``transform`` is "auto" unless you choose one.
 
     Examples
     --------
@@ -98,9 +108,9 @@ def read(
     missing    1 value(s)
     notes      Samples are in rows. “Ill” was read as “ill”.
     """
-    _check_choice("samples", samples, ("rows", "columns"), optional=True)
-    _check_choice("join", join, ("id", "position"), optional=False)
-    _check_choice("decimal", decimal, (".", ","), optional=True)
+    _check_choice("samples", samples, ("rows", "columns"))
+    _check_choice("join", join, ("id", "position"))
+    _check_choice("decimal", decimal, (".", ","))
     seek_groups = groups is None
     if isinstance(groups, str) and key(groups) == NO_GROUPS:
         groups = None
@@ -118,9 +128,8 @@ def read(
 
     rows = read_rows(path, encoding, sheet)
     table = find_table(rows, _known_ids(request.sheets))
-    orientations = _orientations(table, samples)
-    numbers = parse_numbers(table, rows.separator, decimal, missing_marks)
-    layouts = [Layout(table, numbers, request, samples_in=way) for way in orientations]
+    parse = partial(parse_numbers, separator=rows.separator, decimal=decimal, missing=missing_marks)
+    layouts = _layouts(table, parse, request, samples)
     _check_names_exist("ignore", request.ignored, layouts)
     _check_names_exist("keep", request.kept - missing_marks, layouts)
 
@@ -134,10 +143,8 @@ def read(
     return data
 
 
-def _check_choice(name: str, value: Any, choices: tuple[str, str], *, optional: bool) -> None:
-    if optional and value is None:
-        return
-    if value not in choices:
+def _check_choice(name: str, value: Any, choices: tuple[str, str]) -> None:
+    if value is not None and value not in choices:
         raise ValueError(f"{name} must be {choices[0]!r} or {choices[1]!r}, not {value!r}.")
 
 
@@ -148,15 +155,29 @@ def _keys(names: Any) -> set[str]:
     return {key(name) for name in names}
 
 
-def _sheets_joined_by_id(sources: dict[str, Source], join: str) -> list[SampleSheet]:
+def _sheets_joined_by_id(sources: dict[str, Source], join: str | None) -> list[SampleSheet]:
     sheets = [source for source in sources.values() if isinstance(source, SampleSheet)]
-    return [sheet for sheet in sheets if join == "id" or sheet.is_mapping]
+    return [sheet for sheet in sheets if join != "position" or sheet.is_mapping]
 
 
 def _known_ids(sheets: list[SampleSheet]) -> set[str]:
     """The first cell of each line that has a value too."""
     rows = chain.from_iterable(sheet.rows for sheet in sheets)
     return {row[0] for row in rows if row[0] and any(row[1:])}
+
+
+def _layouts(
+    table: Table, parse: Callable[[Table], Numbers], request: Request, samples: str | None
+) -> list[Layout]:
+    """Each way in which the table could lie, once it has one header and a cell for each value."""
+    orientations = _orientations(table, samples)
+    numbers = parse(table)
+    if headed := with_best_header(table, numbers, request):
+        table = headed
+        numbers = parse(table)
+    if samples is None and (wide := widened(table, numbers, request)):
+        return [Layout(wide, parse(wide), request, samples_in="rows")]
+    return [Layout(table, numbers, request, samples_in=way) for way in orientations]
 
 
 def _orientations(table: Table, samples: str | None) -> list[str]:
@@ -178,7 +199,8 @@ def _check_names_exist(argument: str, keys: set[str], layouts: list[Layout]) -> 
     if not keys:
         return
     table = layouts[0].table
-    names = chain(table.header, table.margin, *(layout.row_names for layout in layouts))
+    row_names = chain.from_iterable(layout.row_names for layout in layouts)
+    names = chain(table.header, table.margin, table.dropped_columns, row_names)
     unknown = keys - set(map(key, names))
     if unknown:
         raise ValueError(

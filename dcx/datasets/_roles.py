@@ -40,12 +40,23 @@ ID_NAME = re.compile(
     rf"(?i:{OWNED_ID.pattern}|index|row|name|symbol|case(id|no|nr|number|name)?"
     r"|(.{0,24}[ _.-])?id|(\D{0,24}[ _.-])?(no\.?|nr\.?|number|#))|.{0,24}[a-z]I[Dd]"
 )
-# What featureCounts and its kin say of each gene.
-ANNOTATION = re.compile(
-    r"((gene|tx|transcript|exon|eff(ective)?)[ _.]?)?"
-    r"(chr(om(osome)?)?|start|end|stop|strand|length|width)",
+# What places a feature along a spectrum or a chromatogram.
+POSITION = r"(row[ _.])?(m[/.]?z|mass|rt|retention[ _.]?time|wave(length|number)|ppm)"
+# What heads the features' names.
+FEATURE = re.compile(
+    r"(assay|analyte|target|detector|gene|symbol|protein|peptide|metabolite|compound|(bio)?marker"
+    r"|cytokine|feature|variable|probe|transcript|otu|asv|taxon|olink)"
+    rf"([ _.-]*({ID_WORD}|symbol))?|m[/.]?z|wave(length|number)",
     re.I,
 )
+# What featureCounts and its kin say of each gene, or a spectrometer of each peak.
+ANNOTATION = re.compile(
+    r"((gene|tx|transcript|exon|eff(ective)?)[ _.]?)?"
+    r"(chr(om(osome)?)?|start|end|stop|strand|length|width)|" + POSITION,
+    re.I,
+)
+# In mothur's tables, this and the "label" before it say how the reads were clustered.
+NUMBER_OF_OTUS = re.compile(r"num(otus|asvs|phylos)", re.I)
 # The reads that HTSeq, STAR and featureCounts gave to no gene.
 UNCOUNTED = re.compile(
     r"(X?__|N_)?(no_?[fF]eature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
@@ -120,6 +131,12 @@ def counters(values: np.ndarray) -> np.ndarray:
         beyond_chance = length >= SHORTEST_SHUFFLED_COUNTER or is_rising(line)
         found[j] = could_be_ids(line) and beyond_chance
     return found
+
+
+def clustering_settings(names: np.ndarray) -> np.ndarray:
+    """The lines in which mothur gives its cutoff and its number of OTUs."""
+    found = named_like(NUMBER_OF_OTUS, names)
+    return found | ((names == "label") & found.any())
 
 
 def recurring_ids(names: np.ndarray, values: np.ndarray) -> np.ndarray:

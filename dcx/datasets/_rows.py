@@ -66,6 +66,9 @@ def _text(path: Path, encoding: str) -> str:
     limits.check_size(path.name, n_bytes=len(content))
     try:
         return content.decode(encoding)
+    except LookupError:
+        unknown = Option("encoding", encoding)
+        raise ValueError(Message(unknown, " is not an encoding: try cp1252 or utf-16.")) from None
     except UnicodeDecodeError:
         raise ValueError(
             Message(

@@ -26,6 +26,14 @@ class Table:
         In a GCT or GEO file, the column at which the samples start.
     fields : dict
         What such a file says of each sample outside its table, by name.
+    n_heading_rows : int
+        The header, and any rows of words directly under it.
+    cell_lines : ndarray of int or None
+        If the table was made from one in long form, the line on which each cell stood.
+    dropped_columns : list of str
+        The columns of the long form that have no place in it.
+    notes : list of str
+        How the table was rearranged.
     """
 
     name: str
@@ -34,6 +42,13 @@ class Table:
     skipped: list[int]
     first_sample: int | None = None
     fields: dict[str, list[str]] = field(default_factory=dict)
+    n_heading_rows: int = 1
+    cell_lines: np.ndarray | None = None
+    dropped_columns: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def line_of(self, i: int, j: int) -> int:
+        return self.lines[i] if self.cell_lines is None else self.cell_lines[i, j]
 
     @property
     def header(self) -> np.ndarray:
@@ -43,6 +58,10 @@ class Table:
     def margin(self) -> np.ndarray:
         """The first cell of each row."""
         return self.cells[:, 0]
+
+    @property
+    def was_long(self) -> bool:
+        return self.cell_lines is not None
 
     @property
     def has_fixed_layout(self) -> bool:

@@ -16,6 +16,7 @@ ARGUMENT = re.compile(rf"\b({'|'.join(inspect.signature(read).parameters)})=")
 IGNORE = Option("ignore")
 KEEP = Option("keep")
 BY_POSITION = Option("join", "position")
+BY_ID = Option("join", "id")
 NUMBERED = "mrn,diagnosis,TP53\n94,ill,0.5\n17,well,1.5\n52,ill,2.5\n88,well,0.25\n"
 
 
@@ -86,7 +87,7 @@ def test_advice_on_a_table(save, text, arguments, options):
     [
         (COLUMNS, SHEET.replace("b,well\n", ""), [BY_POSITION, IGNORE]),
         (COLUMNS, with_column(SHEET, ["site", *"vwxyz"]), [Option("labels", ("y.csv", "site"))]),
-        (with_ids("2143"), ",x\n1,ill\n2,well\n3,ill\n4,well\n", [BY_POSITION]),
+        (with_ids("2143"), ",x\n1,ill\n2,well\n3,ill\n4,well\n", [BY_POSITION, BY_ID, BY_POSITION]),
         (
             with_ids(["s1", "s2", "s3", "s4"]),
             "id,x\np2,ill\np1,well\np4,ill\np3,well\n",

@@ -195,6 +195,23 @@ def test_a_damaged_part(workbook, damage):
         read(rewritten(workbook(ROWS), damage), "diagnosis")
 
 
+@pytest.mark.parametrize("encoding", ["UTF-9", "shift_jis"])
+def test_a_part_in_an_encoding_that_is_not_read(workbook, encoding):
+    declared = {"<workbook ": f'<?xml version="1.0" encoding="{encoding}"?><workbook '}
+    with pytest.raises(ValueError, match="copy.xlsx is damaged.*encoding.*save it again"):
+        read(rewritten(workbook(ROWS), declared), "diagnosis")
+
+
+def test_booleans_are_labels_and_never_ones_and_zeros(workbook):
+    path = workbook(with_column(ROWS, ["smoker", *"wxyz"]))
+    book = openpyxl.load_workbook(path)
+    for row, value in enumerate([True, False, False, True], start=2):
+        book.active[f"F{row}"] = value
+    book.save(path)
+    assert_is_the_study(read(path, "diagnosis"))
+    assert read(path, "smoker").y.tolist() == ["True", "False", "False", "True"]
+
+
 def test_a_changed_byte_is_not_read_as_a_value(workbook):
     uncompressed = rewritten(workbook(ROWS), {})
     uncompressed.write_bytes(uncompressed.read_bytes().replace(b"1000.5", b"9000.5"))

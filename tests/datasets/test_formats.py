@@ -24,6 +24,7 @@ def test_geo_series_matrix(save):
         ("# ill well", "0 1 0 1"),
         ("# ill well", "T N T N"),
         ("# ill well", "1 2 1 2"),
+        ("# well ill", "I W I W"),
         ("#well ill", "ill well ill well"),
         ("# well ill", "ILL Well ILL Well"),
         ("#\till well", "0\t1 0\n1"),
@@ -38,7 +39,7 @@ def test_cls_with_one_reading(save, names, line):
     [
         ("well ill", "1 0 1 0", "as GenePattern does.*0 is well, 1 is ill"),
         ("ill well", "2 1 2 1", "as GSEA does: 2 is ill, 1 is well"),
-        ("ill well", "W I W I", "as GSEA does: W is ill, I is well"),
+        ("ill well", "W X W X", "as GSEA does: W is ill, X is well"),
     ],
 )
 def test_cls_with_two_readings_says_which_was_taken(save, names, line, reading):
@@ -106,3 +107,37 @@ def test_geo_offers_both_meanings_of_a_name(save, channel, first, second):
 
 def test_geo_that_says_the_same_twice_needs_no_choice(save):
     assert_is_the_study(read(save(with_characteristic("ch2", LABELS), "series.txt"), "diagnosis"))
+
+
+def test_geo_characteristics_that_differ_only_in_case_are_one(save):
+    text = GEO.replace('"diagnosis: ill"', '"Diagnosis: ill"').replace(
+        "patient: 1", "PATIENT: 1", 1
+    )
+    data = read(save(text, "series.txt"), "diagnosis")
+    assert_is_the_study(data)
+    assert data.groups.tolist() == ["1", "1", "2", "3"]
+
+
+def test_an_ignored_geo_sample_takes_its_characteristics_along(save):
+    with pytest.warns(UserWarning, match="left out, as asked.*: c"):
+        data = read(save(GEO, "series.txt"), "diagnosis", ignore="c")
+    assert data.y.to_dict() == {"a": "ill", "b": "well", "d": "well"}
+    assert data.groups.tolist() == ["1", "1", "3"]
+
+
+SHARED = "label\tGroup\tnumOtus\tOtu1\tOtu2\n" + "".join(
+    f"0.03\t{sample}\t2\t{reads}\t7\n" for sample, reads in zip("abcd", [5, 0, 9, 5], strict=True)
+)
+
+
+@pytest.mark.parametrize("count", ["numOtus", "numASVs"])
+def test_mothurs_settings_are_not_reads(save, count):
+    data = read(save(SHARED.replace("numOtus", count), "s.shared"), LABELS)
+    assert data.X.Otu1.to_dict() == {"a": 5, "b": 0, "c": 9, "d": 5}
+    assert data.X.columns.tolist() == ["Otu1", "Otu2"]
+    assert data.set_aside == ("column 'label'", f"column {count!r}")
+
+
+def test_mothurs_several_cutoffs_need_a_choice(save):
+    with pytest.raises(ValueError, match=r"several cutoffs \(0.03, 0.05\)"):
+        read(save(SHARED + "0.05\ta\t1\t12\n", "s.shared"), LABELS)

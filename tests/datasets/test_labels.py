@@ -103,8 +103,9 @@ def test_features_called_x1_are_not_the_samples_called_1(save):
 def test_row_numbers_that_could_be_the_ids(save):
     path = save(with_ids("3124"))
     sheet = save('"","x"\n1,well\n2,ill\n3,ill\n4,well\n', "y.csv")
-    with pytest.warns(UserWarning, match="row numbers of y.csv were taken for ids"):
-        assert_is_the_study(read(path, sheet), list("3124"))
+    with pytest.raises(ValueError, match="row numbers of y.csv.*join='id'.*join='position'"):
+        read(path, sheet)
+    assert_is_the_study(read(path, sheet, join="id"), list("3124"))
     assert read(path, sheet, join="position").y.tolist() == ["well", "ill", "ill", "well"]
 
 

@@ -207,3 +207,41 @@ def test_numbers_can_be_a_header(save, corner):
     waves = [str(400.5 + step) for step in range(6)]
     text = "\n".join([",".join([corner, *waves]), *(f"{i},1,2.5,3,4,5,{ord(i) ** 2}" for i in IDS)])
     assert read(save(text), LABELS).X.columns.tolist() == waves
+
+
+@pytest.mark.parametrize("corner, row", [("Filename", "Class,ill,well,ill,well\n"), ("m/z", "")])
+def test_features_named_by_their_mass(save, corner, row):
+    text = f"{corner},a,b,c,d\n{row}105.02,1.5,2,7,4\n156.87,3,9.5,1,8\n98.4,6,2,5.5,1\n"
+    for labels in ["Class"] if row else [LABELS, save(SHEET, "y.csv")]:
+        data = read(save(text), labels)
+        assert data.X.columns.tolist() == ["105.02", "156.87", "98.4"]
+        assert data.y.to_dict() == dict(zip(IDS, LABELS, strict=True))
+
+
+def test_a_retention_time_is_no_sample(save):
+    text = "m/z,RT,a,b,c,d\nClass,,ill,well,ill,well\n105.02,3.1,1.5,2,7,4\n156.8,0.4,3,9.5,1,8\n"
+    data = read(save(text), "Class")
+    assert data.X.index.tolist() == IDS
+    assert data.set_aside == ("column 'RT'",)
+
+
+def test_numbers_that_rise_down_the_first_column_are_no_feature(save):
+    rows = [f"{100 + i * i},s{i},{'ill' if i < 4 else 'well'},{i % 3}.5\n" for i in range(8)]
+    path = save("barcode,sample,diagnosis,TP53\n" + "".join(rows))
+    data = read(path, "diagnosis")
+    assert data.X.columns.tolist() == ["TP53"]
+    assert data.X.index[0] == "s0"
+    assert read(path, "diagnosis", keep="barcode").X.columns.tolist() == ["barcode", "TP53"]
+
+
+@either_way
+def test_an_ignored_sample_is_left_out_aloud(save, turn):
+    for text, labels in (ROWS, "diagnosis"), (turned(COLUMNS), save(SHEET, "y.csv")):
+        with pytest.warns(UserWarning, match="left out, as asked.*: b"):
+            assert read(save(turn(text)), labels, ignore="b").X.index.tolist() == ["a", "c", "d"]
+
+
+def test_a_labelled_column_without_numbers_is_left_out_aloud(save):
+    text = turned(ROWS + "e,ill,failed,failed,failed\n")
+    with pytest.warns(UserWarning, match="left out.*no measurements.*: e"):
+        assert_is_the_study(read(save(text), "diagnosis"))

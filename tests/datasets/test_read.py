@@ -220,6 +220,8 @@ def test_unreadable_files(save, tmp_path):
         read(save(ROWS), "labels.csv")
     with pytest.raises(ValueError, match="encoding="):
         read(save(ROWS.replace("ill", "maladé"), encoding="cp1252"), "diagnosis")
+    with pytest.raises(ValueError, match="encoding='ansii' is not an encoding"):
+        read(save(ROWS), "diagnosis", encoding="ansii")
     with pytest.raises(ValueError, match="damaged"):
         read(save(ROWS, "study.xlsx"))
     (tmp_path / "cut.csv.gz").write_bytes(gzip.compress(ROWS.encode())[:-12])
