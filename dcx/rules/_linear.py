@@ -1,10 +1,13 @@
 """What the rules that find a hyperplane share."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from dcx._engine.checks import Array
 from dcx._engine.compiling import compiled
 from dcx._engine.rule import Rule, State, for_each_query, lone_class, packed
+from dcx.rules._scaling import centres_and_spreads
 
 
 @compiled(inline="always")
@@ -27,6 +30,26 @@ def project_out(vector: Array, basis: Array, rank: int, coordinates: Array) -> f
         for axis in range(len(vector)):
             vector[axis] -= coordinates[row] * basis[row, axis]
     return dot(vector, vector)
+
+
+def solve_standardised(
+    solve: Callable[[Array, Array, Array], Array], X: Array, sign: Array, counts: Array
+) -> Array:
+    """Call ``solve(X, sign, counts)`` in each fold's standard units; return planes in those of X.
+
+    A constant variable, and a point that the fold leaves out, reach `solve` as zeros.
+    """
+    samples, folds, _ = counts.shape
+    planes = np.empty((samples, folds, X.shape[2] + 1))
+    for f in range(folds):
+        count = packed(counts[:, [f]], np.int32)
+        centre, spread = centres_and_spreads(X, count)  # (samples, 1, variables)
+        points = np.where(count.mT > 0, (X - centre) / spread, 0.0)
+        plane = solve(points, sign, count)
+        plane[..., :-1] /= spread
+        plane[..., -1] -= (plane[..., :-1] * centre).sum(axis=2)
+        planes[:, [f]] = plane
+    return planes
 
 
 class LinearRule(Rule):

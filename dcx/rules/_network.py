@@ -17,9 +17,9 @@ from dcx._engine.checks import Array, Seed, check_count, check_positive
 from dcx._engine.compiling import compiled
 from dcx._engine.lanes import load, store, where
 from dcx._engine.rule import Rule, State, for_each_query, in_sorted_order, lone_class, packed
+from dcx.rules._scaling import centres_and_spreads
 
 SATURATED = 4.97  # where the ratio in `_centred_sigmoid` reaches ½
-ROUNDING = 1e-12  # of a variable's mean; with a smaller deviation the variable is constant
 
 # Rprop's steps
 FIRST_STEP = 0.1
@@ -146,32 +146,6 @@ def _rprop(folds: _Folds, networks: _Networks, epochs: int, decay: float) -> Non
 
 
 @compiled(error_model="numpy")
-def _centres_and_spreads(X: Array, counts: Array) -> tuple[Array, Array]:
-    """Each fold's means and deviations. A constant variable's spread is infinite, to ignore it."""
-    samples, folds, n = counts.shape
-    variables = X.shape[2]
-    centres = np.empty((samples, folds, variables))
-    spreads = np.empty((samples, folds, variables))
-    for fit in range(samples * folds):
-        s, f = divmod(fit, folds)
-        size = 0
-        for i in range(n):
-            size += counts[s, f, i]
-        for axis in range(variables):
-            total = 0.0
-            for i in range(n):
-                total += counts[s, f, i] * X[s, i, axis]
-            centre = total / size
-            squares = 0.0
-            for i in range(n):
-                squares += counts[s, f, i] * (X[s, i, axis] - centre) ** 2
-            deviation = np.sqrt(squares / size)
-            centres[s, f, axis] = centre
-            spreads[s, f, axis] = deviation if deviation > ROUNDING * abs(centre) else np.inf
-    return centres, spreads
-
-
-@compiled(error_model="numpy")
 def _lay_out(
     X: Array, y: Array, counts: Array, scales: tuple[Array, Array], first: int, out: _Folds
 ) -> None:
@@ -231,7 +205,7 @@ class NeuralNet(Rule):
 
         X, y, counts = in_sorted_order(X, y, counts)
         X = packed(X)
-        centres, spreads = _centres_and_spreads(X, counts)
+        centres, spreads = centres_and_spreads(X, counts)
         weights = self._descend(X, packed(y), counts, (centres, spreads), start)
 
         lone = lone_class(y, counts)

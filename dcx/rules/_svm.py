@@ -18,8 +18,9 @@ import numpy as np
 from dcx._engine.checks import Array, check_positive
 from dcx._engine.compiling import compiled
 from dcx._engine.rule import packed
-from dcx.rules._linear import LinearRule, dot, project_out
+from dcx.rules._linear import LinearRule, dot, project_out, solve_standardised
 
+STANDARD_COST = 10.0  # C, for points whose mean squared distance from their centre is 1
 COARSEST = 1e-3  # the most rounding error that a margin may have; libsvm's default tolerance
 STIFFEST = 1e8  # C times the sum of squares along an axis; past this the penalty is negligible
 MOST_STEPS = 1000  # for each point of the sample
@@ -241,51 +242,76 @@ def _solve_along(axes: Array, X: Array, sign: Array, counts: Array, C: float) ->
     return np.dstack([normals, planes[..., -1]])
 
 
+def _solve(X: Array, sign: Array, counts: Array, C: float) -> Array:
+    """Every fold's hyperplane, in the units of X."""
+    centre = X.mean(axis=1, keepdims=True)
+    points = X - centre
+    if X.shape[2] > X.shape[1]:  # n points span at most n dimensions
+        axes = np.linalg.qr(points.mT).Q
+        planes = _solve_along(axes, points, sign, counts, C)
+    else:
+        planes = _solve_folds(packed(points), sign, counts, C)
+    lost = np.isnan(planes)
+    if lost.any():
+        # In large units, overlapping classes make w a small difference of huge terms. Shrink
+        # the longest axes until their penalty is just negligible, which keeps the optimum.
+        _, lengths, directions = np.linalg.svd(points, full_matrices=False)
+        shrinkage = np.maximum(lengths * np.sqrt(C / STIFFEST), 1)
+        axes = directions.mT / shrinkage[:, None]
+        planes = np.where(lost, _solve_along(axes, points, sign, counts, C), planes)
+    if np.isnan(planes).any():
+        raise ValueError("The SVM ran out of precision: standardise the features, or lower C.")
+    planes[..., -1] -= (planes[..., :-1] * centre).sum(axis=2)
+    return planes
+
+
+def _solve_at_standard_cost(X: Array, sign: Array, counts: Array) -> Array:
+    """Solve for standardised points, at a cost that allows for the number of their variables."""
+    varying = X.any(axis=1).sum(axis=1)
+    radius = np.sqrt(np.maximum(varying, 1))[:, None, None]
+    planes = _solve(X / radius, sign, counts, STANDARD_COST)
+    planes[..., :-1] /= radius
+    return planes
+
+
 class LinearSVM(LinearRule):
     r"""Minimise :math:`\tfrac12\|w\|^2 + C \sum_i \max(0, 1 - y_i (w \cdot x_i + b))`.
 
-    This is the optimum of scikit-learn's ``SVC(kernel="linear")``. Features are not scaled, so
-    C depends on their units: on the unit square, C=1 often predicts one class everywhere.
+    Parameters
+    ----------
+    C : "auto" or float
+        "auto" standardises the d features that vary in the training set and takes C = 10/d, so
+        that their units do not matter. A number is the cost in the features' own units, and gives
+        the optimum of scikit-learn's ``SVC(kernel="linear")``. Either way, ``coef_`` is in the
+        features' own units.
 
     Examples
     --------
+    >>> LinearSVM().fit([[0], [0.001], [0.003]], [0, 0, 1]).predict([[0], [0.003]]).tolist()
+    [0, 1]
     >>> svm = LinearSVM(C=100).fit([[0], [1], [3]], [0, 0, 1])
     >>> svm.coef_.round(6).tolist(), svm.intercept_.round(6).tolist()
     ([[1.0]], [-2.0])
     """
 
-    def __init__(self, C: float = 1.0) -> None:
+    def __init__(self, C: float | str = "auto") -> None:
         self.C = C
 
     def _check(self, n: int, variables: int) -> None:
-        check_positive("C", self.C)
+        if self.C != "auto":
+            check_positive("C", self.C)
 
     def _hyperplanes(self, X: Array, sign: Array, counts: Array) -> Array:
-        centre = X.mean(axis=1, keepdims=True)
-        points = X - centre
+        if self.C == "auto":
+            return solve_standardised(_solve_at_standard_cost, X, sign, counts)
         C = float(self.C)
+        points = X - X.mean(axis=1, keepdims=True)
         stiffness = C * np.einsum("snv,snv->s", points, points)
         varies = (X != X[:, :1]).any(axis=(1, 2))
         if (varies & (stiffness < 100 * self._tie)).any():
             warnings.warn(
                 f"With C={C:g} and features this small, their effect on the SVM is lost to "
-                "rounding: standardise them, or raise C.",
+                'rounding: standardise them, or raise C, or leave it at "auto".',
                 stacklevel=2,
             )
-        if X.shape[2] > X.shape[1]:  # n points span at most n dimensions
-            axes = np.linalg.qr(points.mT).Q
-            planes = _solve_along(axes, points, sign, counts, C)
-        else:
-            planes = _solve_folds(packed(points), sign, counts, C)
-        lost = np.isnan(planes)
-        if lost.any():
-            # In large units, overlapping classes make w a small difference of huge terms. Shrink
-            # the longest axes until their penalty is just negligible, which keeps the optimum.
-            _, lengths, directions = np.linalg.svd(points, full_matrices=False)
-            shrinkage = np.maximum(lengths * np.sqrt(C / STIFFEST), 1)
-            axes = directions.mT / shrinkage[:, None]
-            planes = np.where(lost, _solve_along(axes, points, sign, counts, C), planes)
-        if np.isnan(planes).any():
-            raise ValueError("The SVM ran out of precision: standardise the features, or lower C.")
-        planes[..., -1] -= (planes[..., :-1] * centre).sum(axis=2)
-        return planes
+        return _solve(X, sign, counts, C)

@@ -11,6 +11,8 @@ RULES = [
     rules.CubicHistogram(0.5),
     rules.CubicHistogram(1 / 3, bounds=(-3, 3)),
     rules.Perceptron(epochs=100),
+    rules.Perceptron(epochs=100, raw=True),
+    rules.LinearSVM(),
     rules.LinearSVM(100),
     rules.DirectSVM(),
     rules.LDA(),

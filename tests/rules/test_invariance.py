@@ -10,11 +10,20 @@ from dcx import estimates, rules
 from dcx.grid import Floor, GridModel, all_grids
 from tests.rules.catalogue import RULES
 
-FREE_OF_EACH_UNIT = rules.LDA, rules.NeuralNet, rules.Polynomial
+FREE_OF_EACH_UNIT = [
+    rules.LDA(),
+    rules.NeuralNet(),
+    rules.Polynomial(),
+    rules.LinearSVM(),
+    rules.Perceptron(),
+]
+# Rosenblatt's own algorithm depends on all of these things.
+INVARIANT = [rule for rule in RULES if not getattr(rule, "raw", False)]
 
 
 def every_rule(*, but=()):
-    return pytest.mark.parametrize("rule", [r for r in RULES if not isinstance(r, but)], ids=repr)
+    chosen = [rule for rule in INVARIANT if not isinstance(rule, but)]
+    return pytest.mark.parametrize("rule", chosen, ids=repr)
 
 
 def problems():
@@ -33,11 +42,12 @@ def assert_same_answers(rule, other, change):
 
 def adjusted(rule, **changes):
     """The rule with those of its settings changed that it has."""
-    settings = {k: v for k, v in rule.get_params().items() if k in changes and v is not None}
+    given = {k: v for k, v in rule.get_params().items() if v not in (None, "auto")}
+    settings = {k: v for k, v in given.items() if k in changes}
     return clone(rule).set_params(**{k: changes[k](np.asarray(v)) for k, v in settings.items()})
 
 
-@every_rule(but=rules.Perceptron)
+@every_rule()
 @pytest.mark.parametrize("unit", [2.0**-40, 2.0**23, 2.0**100])
 def test_a_common_unit_does_not_matter_if_the_settings_follow_it(rule, unit):
     lengths = dict.fromkeys(["h", "bounds"], lambda length: length * unit)
@@ -46,12 +56,12 @@ def test_a_common_unit_does_not_matter_if_the_settings_follow_it(rule, unit):
     )
 
 
-@pytest.mark.parametrize("rule", [r for r in RULES if isinstance(r, FREE_OF_EACH_UNIT)], ids=repr)
+@pytest.mark.parametrize("rule", FREE_OF_EACH_UNIT, ids=repr)
 def test_each_columns_own_unit_does_not_matter(rule):
     assert_same_answers(rule, rule, lambda X: X * [2.0**30, 2.0**-30])
 
 
-@every_rule(but=rules.Perceptron)
+@every_rule()
 def test_a_far_origin_does_not_matter(rule):
     moved = adjusted(rule, **dict.fromkeys(["origin", "bounds"], lambda place: place + 2.0**27))
     assert_same_answers(rule, moved, lambda X: X + 2.0**27)
@@ -61,14 +71,15 @@ def padded(value):
     return lambda X: np.c_[X, np.full(len(X), value)]
 
 
-@every_rule(but=(rules.Perceptron, rules.NeuralNet))
+@every_rule(but=rules.NeuralNet)
 @pytest.mark.parametrize("value", [0, 0.1, 1e9 + 0.1])
 def test_a_constant_column_does_not_matter(rule, value):
     assert_same_answers(rule, rule, padded(value))
 
 
-def test_the_perceptron_ignores_a_column_of_zeros_and_the_network_its_constants_value():
-    assert_same_answers(rules.Perceptron(epochs=50), rules.Perceptron(epochs=50), padded(0))
+def test_the_raw_perceptron_ignores_a_column_of_zeros_and_the_network_its_constants_value():
+    raw = rules.Perceptron(epochs=50, raw=True)
+    assert_same_answers(raw, raw, padded(0))
     for X, y, queries in problems():
         small, large = (
             rules.NeuralNet().fit(pad(X), y).predict(pad(queries))
@@ -77,9 +88,7 @@ def test_the_perceptron_ignores_a_column_of_zeros_and_the_network_its_constants_
         assert (small == large).all()
 
 
-@pytest.mark.parametrize(
-    "rule", [r for r in [*RULES, Floor()] if type(r) is not rules.Perceptron], ids=repr
-)
+@pytest.mark.parametrize("rule", [*INVARIANT, Floor()], ids=repr)
 def test_row_order_does_not_matter_even_with_tied_distances(rule):
     rng = np.random.default_rng(0)
     lattice = np.argwhere(np.ones((9, 9))) / 8
@@ -113,7 +122,7 @@ def least_hinge_loss(X, sign):
 @pytest.mark.parametrize("units", [1e4, 1e5, 1e7, 1e30, [1e12, 1e4]], ids=str)
 def test_in_large_units_the_svm_reaches_the_least_hinge_loss(units):
     for X, y, _ in problems():
-        scores = rules.LinearSVM().fit(X * units, y).decision_function(X * units)
+        scores = rules.LinearSVM(C=1).fit(X * units, y).decision_function(X * units)
         sign = 2 * y - 1
         loss = np.maximum(1 - sign * scores, 0).sum()
         assert loss == pytest.approx(least_hinge_loss(X, sign), abs=0.01)
@@ -122,7 +131,7 @@ def test_in_large_units_the_svm_reaches_the_least_hinge_loss(units):
 def test_one_huge_column_leaves_the_others_their_penalty():
     for X, y, queries in problems():
         large, huge = (
-            rules.LinearSVM().fit(X * [unit, 1], y).decision_function(queries * [unit, 1])
+            rules.LinearSVM(C=1).fit(X * [unit, 1], y).decision_function(queries * [unit, 1])
             for unit in (1e3, 1e9)
         )
         assert huge == pytest.approx(large, abs=0.01)
@@ -135,7 +144,7 @@ def test_in_large_units_each_fold_is_solved_as_it_would_be_alone():
         y = np.arange(20) % 2
         X[1:, 0] += 6e7 * y[1:]
         X[0, 0] += 9e7  # the classes can be separated without this point
-        svm = rules.LinearSVM()
+        svm = rules.LinearSVM(C=1)
         assert estimates.leave_one_out(svm, X, y) == estimates.leave_one_out(
             make_pipeline(svm), X, y
         )
@@ -144,4 +153,4 @@ def test_in_large_units_each_fold_is_solved_as_it_would_be_alone():
 def test_in_tiny_units_the_svm_says_that_it_cannot_see():
     X, y, _ = next(problems())
     with pytest.warns(UserWarning, match="standardise them, or raise C"):
-        rules.LinearSVM().fit(X * 1e-7, y)
+        rules.LinearSVM(C=1).fit(X * 1e-7, y)

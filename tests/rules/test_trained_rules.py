@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from dcx._engine import lanes
@@ -46,6 +48,40 @@ def test_svm_reaches_the_optimum_of_svc(kind, C):
         assert ours.decision_function(X) == pytest.approx(theirs.decision_function(X), abs=2e-3)
 
 
+@pytest.mark.parametrize("kind", ["continuous", "more features than samples"])
+def test_the_default_svm_standardises_and_divides_its_cost_among_the_features(kind):
+    for X, y in awkward_samples(kind):
+        by_hand = make_pipeline(StandardScaler(), LinearSVM(10 / X.shape[1]))
+        expected = by_hand.fit(X, y).decision_function(X)
+        assert LinearSVM().fit(X, y).decision_function(X) == pytest.approx(expected, abs=1e-7)
+
+
+def mean_error(rule, model, n, *, sort=False):
+    queries, truth = model.sample(2000, random_state=1000)
+    errors = []
+    for seed in range(60):
+        X, y = model.sample(n, random_state=seed)
+        order = np.argsort(y) if sort else np.arange(n)
+        errors.append(1 - rule.fit(X[order], y[order]).score(queries, truth))
+    return np.mean(errors)
+
+
+def test_on_the_unit_square_the_default_svm_is_as_good_as_the_best_cost():
+    stripe = GridModel([[1, 1, 1], [0, 0, 0], [0, 0, 0]])
+    by_cost = {C: mean_error(LinearSVM(C), stripe, 20) for C in (1, 10, 100, 1000)}
+    error = mean_error(LinearSVM(), stripe, 20)
+    assert error < min(by_cost.values()) + 0.01
+    assert error < by_cost[1] - 0.05
+
+
+def test_the_default_perceptron_is_not_misled_by_rows_sorted_by_class():
+    stripe = GridModel([[1, 1, 1], [0, 0, 0], [0, 0, 0]])
+    raw = Perceptron(raw=True)
+    error = mean_error(Perceptron(), stripe, 60, sort=True)
+    assert error < mean_error(raw, stripe, 60) + 0.01
+    assert error < mean_error(raw, stripe, 60, sort=True) - 0.05
+
+
 def separable_samples():
     stripe = GridModel([[1, 1, 1], [0, 0, 0], [0, 0, 0]], sigma=0.03)
     return [stripe.sample(30, random_state=seed) for seed in range(20)]
@@ -63,7 +99,7 @@ def test_perceptron_follows_rosenblatts_updates():
     while (signed @ plane <= 0).any():
         for row in signed:
             plane += row * (row @ plane <= 0)
-    rule = Perceptron().fit(X, y)
+    rule = Perceptron(raw=True).fit(X, y)
     assert np.r_[rule.coef_[0], rule.intercept_] == pytest.approx(plane)
 
 
