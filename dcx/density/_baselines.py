@@ -1,7 +1,7 @@
 """A classifier's error beside the nearest-neighbour and single-kernel rules."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from dcx._engine.checks import Array, Seed, check_count
 from dcx._engine.inputs import check_rows
 from dcx.density._classifier import BayesClassifier
+from dcx.density._groups import group_codes
 from dcx.density._local import KNNDensity
 from dcx.density._mixture import Mixture
 from dcx.estimates import cross_validation
@@ -21,9 +22,13 @@ from dcx.estimates import cross_validation
 
 @dataclass(frozen=True, eq=False)
 class Baselines:
-    """``table`` has each error, ``mean``, and its ``se``, indexed by P and the rule."""
+    """``table`` has each error, ``mean``, and its ``se``, indexed by P and the rule.
+
+    ``groups`` numbers each row's group, which was held out whole.
+    """
 
     table: pd.DataFrame
+    groups: Array = field(repr=False)
 
     def plot(self, ax: Any = None) -> Any:
         """Draw every rule's error against P on one graph; return the axes."""
@@ -58,6 +63,8 @@ def baselines(
         The values of P; by default up to five, from 1 to all the columns.
     groups : array of shape (n,), optional
         Rows that belong together, such as a run of measurements. Each group is held out whole.
+        By default, rows that share a DataFrame's index, and copies and near copies.
+        ``range(n)`` declares all rows independent.
 
     Returns
     -------
@@ -70,24 +77,33 @@ def baselines(
     >>> baselines({"3NN": KNN(3)}, X, y, folds=6).table["mean"][1].to_dict()
     {'3NN': 0.0, '1NN': 0.0, 'LDA': 0.0, 'QDA': 0.0}
     """
-    check_rows(X, y=y, groups=groups)
+    check_rows(X, y=y)
     table = pd.DataFrame(X)
     y = np.asarray(y)
     rules = _with_baselines(rules, prior)
     dimensions = _checked_dimensions(dimensions, columns=table.shape[1])
     seed = int(np.random.default_rng(random_state).integers(2**32))
 
+    codes = group_codes(X, _numbers(table), groups)
+    independent = codes.max() + 1 == len(table)
+
     errors = {}
     for P in dimensions:
         first_columns = table.iloc[:, :P]
         for name, rule in rules.items():
-            if groups is None:
+            if independent:
                 error = _error_by_rows(rule, first_columns, y, folds=folds, seed=seed)
             else:
-                error = _error_by_groups(rule, first_columns, y, folds=folds, groups=groups)
+                error = _error_by_groups(rule, first_columns, y, folds=folds, groups=codes)
             errors[P, name] = error
     summary = pd.DataFrame(errors, index=["mean", "se"]).T
-    return Baselines(table=summary.rename_axis(["P", "rule"]))
+    return Baselines(table=summary.rename_axis(["P", "rule"]), groups=codes)
+
+
+def _numbers(table: pd.DataFrame) -> Array:
+    """The columns that can show copies: those of numbers, with no gaps."""
+    numbers = table.select_dtypes("number").to_numpy(dtype=float)
+    return numbers[:, np.isfinite(numbers).all(axis=0)]
 
 
 def _with_baselines(rules: Any, prior: float) -> dict[Any, Any]:
@@ -126,18 +142,17 @@ def _error_by_rows(
 
 
 def _error_by_groups(
-    rule: Any, X: pd.DataFrame, y: Array, *, folds: int, groups: ArrayLike
+    rule: Any, X: pd.DataFrame, y: Array, *, folds: int, groups: Array
 ) -> tuple[float, float]:
     """The error with each group held out whole, and its standard error between groups."""
     check_count("folds", folds, least=2)
-    groups = np.asarray(groups)
-    codes, names = pd.factorize(groups.ravel())
-    if groups.shape != (len(X),) or len(names) < 2:
+    n_groups = groups.max() + 1
+    if n_groups < 2:
         raise ValueError(f"groups must put each of the {len(X)} rows in one of two or more groups.")
-    splitter = GroupKFold(n_splits=min(folds, len(names)))
-    predicted = cross_val_predict(rule, X, y, groups=codes, cv=splitter)
+    splitter = GroupKFold(n_splits=min(folds, n_groups))
+    predicted = cross_val_predict(rule, X, y, groups=groups, cv=splitter)
     wrong = predicted != y
     error = wrong.mean()
-    surplus = np.bincount(codes, weights=wrong - error)  # each group's mistakes beyond its share
-    se = surplus.std(ddof=1) * len(names) ** 0.5 / len(X)
+    surplus = np.bincount(groups, weights=wrong - error)  # each group's mistakes beyond its share
+    se = surplus.std(ddof=1) * n_groups**0.5 / len(X)
     return error, se

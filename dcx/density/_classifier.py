@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dcx._engine.checks import Array
 from dcx._engine.inputs import check_rows
+from dcx.density._gaussians import FittedKernelSum
 
 
 class BayesClassifier(ClassifierMixin, BaseEstimator):
@@ -18,7 +19,8 @@ class BayesClassifier(ClassifierMixin, BaseEstimator):
 
     With ``Mixture(1)`` this is the quadratic classifier, and with ``Parzen`` the probabilistic
     neural network. With `pooled`, one density is fitted to the deviations from the class means
-    and moved to each mean, which for ``Mixture(1)`` gives Fisher's linear discriminant.
+    and moved to each mean, which for ``Mixture(1)`` gives the linear discriminant. Both are
+    regularised by the mixture's prior; with a negligible one they are the classical rules.
 
     Examples
     --------
@@ -47,10 +49,17 @@ class BayesClassifier(ClassifierMixin, BaseEstimator):
             self.densities_ = [shared] * len(classes)
         else:
             self._shifts = np.zeros(len(classes))
-            self.densities_ = [clone(self.density).fit(rows) for rows in members]
+            self.densities_ = [self._fit_class(rows, points) for rows in members]
         self.classes_ = classes
         self.class_shares_ = counts / len(labels)
         return self
+
+    def _fit_class(self, rows: Array, points: Array) -> Any:
+        density = clone(self.density)
+        # A subclass with a `fit` of its own must be fitted through that.
+        if type(density).fit is FittedKernelSum.fit:
+            return density._fit(rows, reference=points)
+        return density.fit(rows)
 
     def predict_proba(self, X: ArrayLike) -> Array:
         """Return the posterior of each class; where every density is zero, the class shares."""

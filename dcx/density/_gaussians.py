@@ -1,7 +1,7 @@
 """Sums of Gaussian kernels: their log density, samples, marginals and widths."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,6 +26,11 @@ def _log_sum_exp(terms: Array) -> Array:
     return largest[:, 0] + np.log(ratios.sum(axis=1))
 
 
+def is_auto(value: Any) -> bool:
+    """Whether a setting, which may be an array, is left to the data."""
+    return isinstance(value, str) and value == "auto"
+
+
 def per_column(name: str, value: Any, columns: int) -> Array:
     """Spread one positive number over the columns, or accept one for each."""
     values = np.asarray(value)
@@ -33,7 +38,7 @@ def per_column(name: str, value: Any, columns: int) -> Array:
     if not (is_numeric and values.shape in ((), (columns,)) and _all_positive(values)):
         raise ValueError(
             f"{name} must be a positive finite number, or one for each of the {columns} columns, "
-            f"not {value!r}."
+            f'or "auto", not {value!r}.'
         )
     return np.full(columns, values, dtype=float)
 
@@ -186,6 +191,14 @@ class Gaussians(KernelSum):
 
 class FittedKernelSum(KernelSum, DensityMixin, BaseEstimator):
     """A sum of kernels that is estimated from data, as a scikit-learn estimator."""
+
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
+        """Estimate the density from X, of shape (n, P)."""
+        return self._fit(X)
+
+    def _fit(self, X: ArrayLike, reference: Array | None = None) -> Self:
+        """Fit to X. If X is one class, `reference` holds them all, to scale the columns."""
+        raise NotImplementedError
 
     def _check_fitted(self) -> None:
         check_is_fitted(self, "means_")

@@ -11,13 +11,23 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dcx._engine.checks import Array, check_count
-from dcx.density._gaussians import FittedKernelSum, per_column
+from dcx.density._gaussians import FittedKernelSum, is_auto, per_column
+from dcx.density._groups import tuning_groups
+from dcx.density._smoothing import best_bandwidth, column_variances
 
 
 class Parzen(FittedKernelSum):
     """A Gaussian kernel on every point, summed exactly however far away the query is.
 
-    `bandwidth` is the kernel's standard deviation: one number, or one for each column.
+    Parameters
+    ----------
+    bandwidth : "auto", float, or one for each column
+        The kernel's standard deviation. "auto" takes that multiple of each column's standard
+        deviation under which rows are likeliest when they are left out, each with its copies.
+
+    Attributes
+    ----------
+    bandwidth_ : ndarray of shape (P,)
 
     Examples
     --------
@@ -25,14 +35,18 @@ class Parzen(FittedKernelSum):
     [-0.92, -5000.92]
     """
 
-    def __init__(self, bandwidth: Any = 1.0) -> None:
+    def __init__(self, bandwidth: Any = "auto") -> None:
         self.bandwidth = bandwidth
 
-    def fit(self, X: ArrayLike, y: None = None) -> Self:
-        """Store X, of shape (n, P)."""
+    def _fit(self, X: ArrayLike, reference: Array | None = None) -> Self:
         points = validate_data(self, X, dtype=np.float64, copy=True)
         n, P = points.shape
-        self._unit = per_column("bandwidth", self.bandwidth, P)
+        if is_auto(self.bandwidth):
+            spread = np.sqrt(column_variances(points, reference))
+            self.bandwidth_ = spread * best_bandwidth(points / spread, tuning_groups(X, points))
+        else:
+            self.bandwidth_ = per_column("bandwidth", self.bandwidth, P)
+        self._unit = self.bandwidth_
         # In units of the bandwidth every kernel is round, so it has no axes of its own.
         self._axes = np.empty((n, 0, P))
         self._variances = np.empty((n, 0))

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from dcx._engine.checks import Array, Seed, check_count
 from dcx.density._gaussians import KernelSum, as_points
+from dcx.density._groups import group_codes
 
 FEWEST_TEST_POINTS = 10
 MOST_VALUES = 2**25  # drawn at once from another library's model, which bounds the memory
@@ -39,6 +40,8 @@ class Report:
         The log density of each test point.
     synthetic_scores : ndarray
         The log density of each point drawn from the model, in rising order.
+    independent_points : int
+        How many the p-value counts on: fewer than the test points if they come in groups.
     """
 
     verdict: str
@@ -47,9 +50,14 @@ class Report:
     log_likelihood: float
     test_scores: Array = field(repr=False)
     synthetic_scores: Array = field(repr=False)
+    independent_points: int = field(repr=False)
 
     def __str__(self) -> str:
         chance = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.2g}"
+        if self.independent_points < len(self.test_scores):
+            chance += (
+                f", counting {len(self.test_scores)} grouped rows as {self.independent_points}"
+            )
         return (
             f"{self.verdict} ({chance}): mismatch {self.mismatch:.2f}, "
             f"mean test log-likelihood {self.log_likelihood:.4g}"
@@ -68,6 +76,7 @@ def monitor(
     X_test: ArrayLike,
     random_state: Seed = 0,
     *,
+    groups: ArrayLike | None = None,
     level: float = 0.05,
     n_synthetic: int = 2000,
 ) -> Report:
@@ -76,15 +85,21 @@ def monitor(
     The comparison is the two-sample Kolmogorov–Smirnov test. A test point of zero density, where
     no synthetic point has one, is impossible under the model: the p-value is then 0.
 
+    Rows of one group count as a single point, however alike they are, so the level holds; groups
+    of sizes m count as (Σm)²/Σm² points. Only the p-value and the verdict depend on the groups.
+
     Parameters
     ----------
     density : fitted model
         Anything with ``score_samples`` and ``sample``, such as scikit-learn's ``GaussianMixture``
         and ``KernelDensity``. It is not changed.
     X_test : array of shape (n, P)
-        At least 10 independent points that played no part in fitting or tuning the model.
+        At least 10 points, from groups that played no part in fitting or tuning the model.
     random_state : int, Generator or None
         Seeds the synthetic points.
+    groups : array of shape (n,), optional
+        Rows that belong together, such as a patient's. By default, rows that share a DataFrame's
+        index, and copies and near copies. ``range(n)`` declares all rows independent.
     level : float
         The greatest chance of an alarm when the density is the true one.
     n_synthetic : int
@@ -111,10 +126,15 @@ def monitor(
             f"{len(points)} test points are too few: hold out at least {FEWEST_TEST_POINTS}."
         )
     _check_density(density)
+    sizes = np.bincount(group_codes(X_test, points, groups))
+    independent_points = int(sizes.sum() ** 2 // (sizes**2).sum())
 
     synthetic_scores = _synthetic_scores(density, n_synthetic, points.shape[1], random_state)
     test_scores = _score(density, points, names=getattr(X_test, "columns", None))
     ks_test = ks_2samp(test_scores, synthetic_scores, axis=None)
+    mismatch = float(ks_test.statistic)
+    if independent_points < len(points):
+        ks_test = ks_2samp(_thinned(test_scores, independent_points), synthetic_scores, axis=None)
     impossible = np.isneginf(test_scores).any() and np.isfinite(synthetic_scores).all()
     p_value = 0.0 if impossible else float(ks_test.pvalue)
     if p_value > level:
@@ -126,11 +146,18 @@ def monitor(
     return Report(
         verdict=verdict,
         p_value=p_value,
-        mismatch=float(ks_test.statistic),
+        mismatch=mismatch,
         log_likelihood=float(test_scores.mean()),
         test_scores=test_scores,
         synthetic_scores=synthetic_scores,
+        independent_points=independent_points,
     )
+
+
+def _thinned(scores: Array, size: int) -> Array:
+    """So many of the scores, at even steps of rank, which keeps their distribution."""
+    ranks = (np.arange(size) + 0.5) * len(scores) / size
+    return np.sort(scores)[ranks.astype(int)]
 
 
 def _check_density(density: Any) -> None:

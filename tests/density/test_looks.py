@@ -51,7 +51,7 @@ def test_the_baseline_is_the_books_lda_once_its_prior_vanishes():
 
 
 def test_outline_is_at_two_standard_deviations_of_the_chosen_columns():
-    ax = plots.projection(Mixture().fit(TRAIN), TRAIN, (2, 1))
+    ax = plots.projection(Mixture(prior=1e-6).fit(TRAIN), TRAIN, (2, 1))
     (ellipse,) = ax.patches
     rim = ellipse.get_patch_transform().transform([[1, 0], [0, 1], [0.6, 0.8]])
     offsets = rim - TRAIN[:, [2, 1]].mean(0)
@@ -122,18 +122,35 @@ def test_a_row_is_never_judged_by_its_twin(folds, least):
     y = pair % 2
     apart = baselines({}, X, y, groups=pair.astype(str), folds=folds).table
     assert apart.loc[(1, "1NN"), "mean"] >= least
-    assert baselines({}, X, y, folds=40).table.loc[(1, "1NN"), "mean"] == 0
+    leaky = baselines({}, X, y, groups=range(40), folds=40).table
+    assert leaky.loc[(1, "1NN"), "mean"] == 0
+
+
+@pytest.mark.parametrize("shown_by", ["index", "copies"])
+def test_baselines_hold_out_evident_groups_unasked(shown_by):
+    rng = np.random.default_rng(0)
+    subject = np.arange(20).repeat(3)
+    X = rng.normal(size=(20, 8))[subject]
+    if shown_by == "index":
+        X = pd.DataFrame(X + rng.normal(size=X.shape), index=subject)
+    unasked = baselines({}, X, subject % 2, [8])
+    assert unasked.groups.tolist() == subject.tolist()
+    assert unasked.table.equals(baselines({}, X, subject % 2, [8], groups=subject).table)
+
+
+def test_baselines_ask_before_taking_an_index_of_classes_for_groups():
+    with pytest.raises(ValueError, match=r"only 2 group.*groups=range\(40\)"):
+        baselines({}, pd.DataFrame(TRAIN, index=LABELS), LABELS)
 
 
 def test_standard_error_counts_groups_and_not_rows():
     once = baselines({}, TRAIN, LABELS, [1], groups=range(40), folds=40).table
     rows = np.repeat(np.arange(40), 3)
     thrice = baselines({}, TRAIN[rows], LABELS[rows], [1], groups=rows, folds=40).table
-    assert (
-        once["mean"].tolist() == baselines({}, TRAIN, LABELS, [1], folds=40).table["mean"].tolist()
-    )
-    assert once["se"].to_numpy() == pytest.approx(np.sqrt(once["mean"] * (1 - once["mean"]) / 39))
-    assert thrice.to_numpy() == pytest.approx(once.to_numpy()) and once["se"].min() > 0
+    error = once["mean"].to_numpy()
+    assert thrice["mean"].to_numpy() == pytest.approx(error) and error.min() > 0
+    assert once["se"].to_numpy() == pytest.approx(np.sqrt(error * (1 - error) / 40))
+    assert thrice["se"].to_numpy() == pytest.approx(np.sqrt(error * (1 - error) / 39))
 
 
 @pytest.mark.parametrize(
