@@ -99,7 +99,8 @@ def _refuse_text(layout: Layout) -> None:
             f"{table.name}, line {table.line_of(i, j)}, column {table.header[j]!r}: {fault}. ",
             "Write it without units or thousands separators, pass ",
             Option("missing", [cell]),
-            " if it marks a missing value, or name its column or row in ",
+            " if it marks a missing value, write “ND” if it marks a non-detection, or name its "
+            "column or row in ",
             Option("ignore"),
             ".",
         )

@@ -45,6 +45,11 @@ def tidy(
     return [usual_spelling.get(text) for text in texts], notes
 
 
+def class_key(text: str) -> str:
+    """What all the spellings of a class share."""
+    return key(_cleaned(text))
+
+
 def _as_text(value: Any) -> str:
     return "" if pd.isna(value) else " ".join(str(value).split())
 
@@ -64,7 +69,7 @@ def _spellings_by_name(counts: Counter[str], *, keep_case: bool) -> dict[str, li
 
     spellings_of: dict[str, list[str]] = {}
     for text in sorted(counts, key=rank):
-        name = _cleaned(text) if keep_case else key(_cleaned(text))
+        name = _cleaned(text) if keep_case else class_key(text)
         spellings_of.setdefault(name, []).append(text)
     return spellings_of
 

@@ -17,7 +17,8 @@ def for_samples(
 ) -> ValueList:
     """Put the values in the samples' order. `fields` is what the main file says about them."""
     if isinstance(source, str):
-        return ValueList(source, fields[field_named(role, source, fields)])
+        name = field_named(role, source, fields)
+        return ValueList(name, fields[name])
     if isinstance(source, SampleSheet):
         if join != "position" or (source.is_mapping and source.samples_among(ids)):
             return _by_id(role, source, ids, insisted=join == "id")

@@ -21,6 +21,8 @@ from dcx.datasets._table import Table
 FEWEST_ROWS_TO_SHOW_IDS = 3
 # Whole numbers that rise through so many rows are ids, even beside other ids.
 FEWEST_ROWS_TO_SHOW_ORDER = 8
+# So many different fractions show measurements, however often a mark stands among them.
+FEWEST_FRACTIONS = 3
 
 
 @dataclass
@@ -143,7 +145,7 @@ class Layout:
             is_sample = self.sample_columns[others]
             lines = table.cells.T[others]
             headings = table.margin
-        for labels in lines.T[among(headings, {key(label_field)})]:
+        for labels in lines.T[headings == label_field]:
             is_sample |= among(labels, classes)
         return names[is_sample].tolist()
 
@@ -220,6 +222,8 @@ class Layout:
         measured = (n_numerals > 0) & (n_numerals + n_below + n_above >= n_words)
         never_detected = (n_below > 0) & (n_words + n_above == 0)
         measured |= never_detected
+        for j in np.flatnonzero(~measured & (n_numerals > 0)).tolist():
+            measured[j] = self._has_one_mark_among_measurements(j, is_word[:, j])
         if not measured.any():
             return measured
 
@@ -236,6 +240,12 @@ class Layout:
         if measured[0] and not self._protected_columns[0]:
             measured[0] = not self._starts_with_ids(values, measured)
         return measured
+
+    def _has_one_mark_among_measurements(self, j: int, is_word: np.ndarray) -> bool:
+        """Whether a column's words are all one, such as "neg", and its numbers have fractions."""
+        words = set(map(key, self.table.cells[self.rows & is_word, j]))
+        values = self.numbers.values[self.rows, j]
+        return len(words) == 1 and len(set(values[values % 1 > 0])) >= FEWEST_FRACTIONS
 
     def _margin_holds_names(self) -> bool:
         """Whether the first column names the rows, even if most of its cells are numbers."""

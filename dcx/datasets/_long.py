@@ -8,6 +8,7 @@ import pandas as pd
 
 from dcx._engine.words import Message, Option, counted
 from dcx.datasets import _roles as roles
+from dcx.datasets._classes import class_key
 from dcx.datasets._layout import Request
 from dcx.datasets._limits import check_size
 from dcx.datasets._names import among
@@ -65,7 +66,11 @@ class _LongTable:
     def codes(self, j: int) -> np.ndarray:
         """A column's different cells, numbered in order of appearance."""
         if j not in self._codes:
-            self._codes[j], _ = pd.factorize(self.body[:, j])
+            codes, cells = pd.factorize(self.body[:, j])
+            if self.is_requested[j]:  # "Ill" and "ill" are one label
+                classes, _ = pd.factorize(pd.Series(map(class_key, cells)))
+                codes = classes[codes]
+            self._codes[j] = codes
         return self._codes[j]
 
     def sample_column(self) -> int | None:
@@ -131,6 +136,7 @@ class _LongTable:
         )
 
     def wide(self, sample: int, feature: int, value: int) -> Table:
+        self._refuse_blanks(sample, feature)
         rows = self._wide_rows(sample, feature)
         features = self.codes(feature)
         first_of_row = _first_places(rows)
@@ -170,6 +176,14 @@ class _LongTable:
         """The candidates that have several names, in two rows each on average."""
         columns = np.flatnonzero(candidates).tolist()
         return [j for j in columns if 2 <= _count(self.codes(j)) <= len(self.body) / 2]
+
+    def _refuse_blanks(self, sample: int, feature: int) -> None:
+        is_blank = (self.body[:, sample] == "") | (self.body[:, feature] == "")
+        if is_blank.any():
+            raise ValueError(
+                f"{self._finding(sample, feature)}, but line {self.lines[is_blank][0]} does not "
+                "name both: fill it in, or remove it."
+            )
 
     def _wide_rows(self, sample: int, feature: int) -> np.ndarray:
         """The row of the wide table that each line goes to. An id can need several."""

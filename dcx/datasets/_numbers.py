@@ -59,6 +59,9 @@ class Numbers:
     is_below: np.ndarray
     is_above: np.ndarray
 
+    def reordered(self, rows: list[int]) -> "Numbers":
+        return Numbers(**{name: array[rows] for name, array in vars(self).items()})
+
 
 def parse_numbers(table: Table, separator: str, decimal: str | None, missing: set[str]) -> Numbers:
     if decimal is None:
@@ -115,8 +118,10 @@ def _number(cell: str, decimal: str) -> float:
         cell = cell.replace(",", ".")
     if "_" in cell:  # Python would read the id 1_2 as twelve
         return nan
+    if "−" in cell:
+        cell = cell.replace("−", "-")
     try:
-        return float(cell.replace("−", "-"))
+        return float(cell)
     except ValueError:
         return nan
 

@@ -171,10 +171,7 @@ def _layouts(
 ) -> list[Layout]:
     """Each way in which the table could lie, once it has one header and a cell for each value."""
     orientations = _orientations(table, samples)
-    numbers = parse(table)
-    if headed := with_best_header(table, numbers, request):
-        table = headed
-        numbers = parse(table)
+    table, numbers = with_best_header(table, parse(table), request)
     if samples is None and (wide := widened(table, numbers, request)):
         return [Layout(wide, parse(wide), request, samples_in="rows")]
     return [Layout(table, numbers, request, samples_in=way) for way in orientations]

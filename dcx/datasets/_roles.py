@@ -14,7 +14,7 @@ PERSON_WORD = (
 )
 # Such as "Mouse", "host_subject_id" or "Case no.". Alone, "case" is a label and PT a blood test.
 PERSON = re.compile(
-    rf"{PERSON_WORD}s?|pid|(.{{0,24}}[ _.-])?({PERSON_WORD}|case|pt|pat)"
+    rf"{PERSON_WORD}s?|pid|([a-z]++[ _.-]){{0,2}}({PERSON_WORD}|case|pt|pat)"
     rf"[ _.-]*({ID_WORD}|num|(bar)?code|identifier)",
     re.I,
 )

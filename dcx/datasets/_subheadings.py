@@ -12,14 +12,14 @@ from dcx.datasets._roles import FEATURE, ID_NAME
 from dcx.datasets._table import Table
 
 
-def with_best_header(table: Table, numbers: Numbers, request: Request) -> Table | None:
+def with_best_header(table: Table, numbers: Numbers, request: Request) -> tuple[Table, Numbers]:
     """If there are several rows of headings, put first the one that names the measurements."""
     if table.has_fixed_layout:
-        return None
+        return table, numbers
     numeric = numbers.is_numeral[1:].sum(axis=0) > 0
     numeric[0] = False  # the margin may hold names that are numbers
     if not numeric.any():
-        return None
+        return table, numbers
 
     def is_heading(i: int) -> bool:
         holds_headings = _holds_headings(i, table, numbers, numeric)
@@ -27,14 +27,15 @@ def with_best_header(table: Table, numbers: Numbers, request: Request) -> Table 
 
     heading_rows = [0, *takewhile(is_heading, range(1, len(table.cells)))]
     if len(heading_rows) == 1:
-        return None
+        return table, numbers
     best = max(heading_rows, key=lambda i: _merit(table.cells[i], numeric, request))
     order = [best, *(i for i in range(len(table.cells)) if i != best)]
     cells = table.cells[order]
     for j in np.flatnonzero(~numeric)[1:]:  # a column of labels may be headed in any of the rows
         cells[0, j] = next(filter(None, cells[: len(heading_rows), j]), "")
     lines = [table.lines[i] for i in order]
-    return replace(table, cells=cells, lines=lines, n_heading_rows=len(heading_rows))
+    headed = replace(table, cells=cells, lines=lines, n_heading_rows=len(heading_rows))
+    return headed, numbers.reordered(order)
 
 
 def _holds_headings(i: int, table: Table, numbers: Numbers, numeric: np.ndarray) -> bool:

@@ -58,6 +58,15 @@ def test_categories_that_look_like_marks_are_text(save, turn, cells):
     assert read(path, "kind").y.tolist() == cells
 
 
+@either_way
+def test_an_unknown_mark_in_most_samples_is_asked_about(save, turn):
+    cells = ["neg"] * 5 + ["31.5", "28.25", "30.1"]
+    rows = [f"s{i},{LABELS[i % 2]},{i}.5,{cell}\n" for i, cell in enumerate(cells)]
+    path = save(turn("id,diagnosis,TP53,IL6\n" + "".join(rows)))
+    with pytest.raises(ValueError, match=r"'neg' is not a plain number.*missing=\['neg'\]"):
+        read(path, "diagnosis")
+
+
 def test_a_mark_named_as_missing_is_no_non_detection(save):
     data = read(save(ROWS.replace(",,", ",ND,")), "diagnosis", missing="ND")
     assert_is_the_study(data)

@@ -34,6 +34,7 @@ FORMS = {
     "other columns first": LONG[["NPX", "Assay", "diagnosis", "SampleID"]],
     "other names": LONG.set_axis(["tube", "diagnosis", "what", "how much"], axis=1),
     "row numbers": LONG.reset_index(names=""),
+    "a slip in a label": LONG.assign(diagnosis=["ill", "ILL.", *LONG.diagnosis[2:]]),
     "a line left out": LONG.dropna(),
     "annotated": LONG.assign(
         OlinkID=["O1", "O2", "O3"] * 4, Panel="Heart", LOD=[0.1, 0.2, 0.3] * 4, Deviation=NOISE
@@ -91,6 +92,7 @@ def test_two_columns_of_values_need_a_choice(read_long):
     [
         (pd.concat([LONG, LONG[:1]]), {}, "line 14 gives a another value of TP53"),
         (LONG.assign(NPX=[*LONG.NPX[:-1], "9x"]), {}, "line 13, column 'MYC': '9x'"),
+        (LONG.assign(Assay=[*LONG.Assay[:-1], ""]), {}, "line 13 does not name both"),
         (LONG.assign(plate=[1, 1, 2] * 4), {"batches": "plate"}, "“plate” differs among the rows"),
     ],
 )
