@@ -32,22 +32,25 @@ def find_groups(
 
     The `design` holds the labels and batches that were given.
     """
+    y = design.get("labels")
     columns = {name: _tidied(values, missing) for name, values in fields.items()}
     recurring = {name: cells for name, cells in columns.items() if _someone_recurs(cells)}
     named = {name: cells for name, cells in recurring.items() if _names_people(name, cells)}
-    candidates = {name: cells for name, cells in recurring.items() if _adds_to(design, cells)}
-
+    people = {name: cells for name, cells in named.items() if not _restates(y, cells)}
     ids = pd.Series(samples)
-    id_links = [ids] if _adds_to(design, ids) else []
-    people = {name: cells for name, cells in candidates.items() if name in named}
-    for name, cells in candidates.items():
-        if name not in people and _looks_like_ids(name, cells):
-            # A guess must not chain everyone together, as plates and patients would.
-            sizes = np.bincount(_linked([*id_links, *people.values(), cells]))
-            if roles.are_many_small_sets(sizes):
-                people[name] = cells
+    id_links = [] if _restates(y, ids) else [ids]
+
+    for name, cells in recurring.items():
+        if name in named or not _looks_like_ids(name, cells):
+            continue
+        if _restates(y, cells) or _restates(design.get("batches"), cells):
+            continue
+        # A guess must not chain everyone together, as plates and patients would.
+        sizes = np.bincount(_linked([*id_links, *people.values(), cells]))
+        if roles.are_many_small_sets(sizes):
+            people[name] = cells
     if not people:
-        return None, _on_one_person_a_class(named, design.get("labels"))
+        return None, _on_one_person_a_class(named)
 
     sets = _linked([*id_links, *people.values()])
     groups = pd.Series(_group_names(people, sets), index=samples, name="group")
@@ -64,14 +67,10 @@ def _someone_recurs(cells: pd.Series) -> bool:
     return cells.dropna().duplicated().any()
 
 
-def _adds_to(design: dict[str, pd.Series], cells: pd.Series) -> bool:
-    """Whether a field does more than restate the labels or the batches, or say one thing of all."""
-    partitions = [np.zeros(len(cells)), *design.values()]
-    return not any(_is_constant_within(partition, cells) for partition in partitions)
-
-
-def _is_constant_within(partition: np.ndarray | pd.Series, cells: pd.Series) -> bool:
-    return (cells.groupby(np.asarray(partition)).nunique(dropna=False) == 1).all()
+def _restates(classes: pd.Series | None, cells: pd.Series) -> bool:
+    """Whether a field has one value in each class. Without classes, all samples are of one."""
+    partition = np.zeros(len(cells)) if classes is None else classes.to_numpy()
+    return (cells.groupby(partition).nunique(dropna=False) == 1).all()
 
 
 def _names_people(name: str, cells: pd.Series) -> bool:
@@ -135,14 +134,13 @@ def _on_groups(people: Iterable[str], groups: pd.Series) -> Message:
     )
 
 
-def _on_one_person_a_class(named: dict[str, pd.Series], y: pd.Series | None) -> list[str]:
-    if y is None:
-        return []
+def _on_one_person_a_class(named: dict[str, pd.Series]) -> list[str]:
+    """Warn of the fields that are named for people, all of which restate the labels."""
     return [
         Caution(
             f"Each class has one value of “{name}”. If those are individuals, a difference between "
             "the classes cannot be told from a difference between them."
         )
         for name, cells in named.items()
-        if cells.nunique() > 1 and _is_constant_within(y, cells)
+        if cells.nunique() > 1
     ]

@@ -122,6 +122,11 @@ def test_the_batches_are_not_also_groups(save):
     assert read(save(study(plate=plates)), "diagnosis", batches=plates).groups is None
 
 
+def test_a_person_may_span_batches(save):
+    people = [i // 4 for i in range(16)]
+    assert sets(read(save(study(patient=coded(people))), "diagnosis", batches=PAIRS)) == people
+
+
 def test_groups_that_are_given_or_declined_stand(save):
     path = save(study(patient=coded(PAIRS, "{}")))
     assert sets(read(path, "diagnosis", groups=UNEVEN)) == UNEVEN
