@@ -47,11 +47,13 @@ class Reference:
         Unlike a median of ratios, a mean is not thrown by zeros.
         """
         weights = 1 / (1 + self.dispersions * self.means)
-        ceilings = self.means + CEILING * (1 + np.sqrt(self.means / weights))
         weights /= self.means @ weights
         sizes = np.einsum("nf,f->n", counts, weights)  # in one order, however many rows there are
         for _ in range(2):
-            sizes = np.einsum("nf,f->n", np.minimum(counts, np.outer(sizes, ceilings)), weights)
+            expected = np.outer(sizes, self.means)  # a shallow sample has more noise for its size
+            deviations = np.sqrt(expected * (1 + self.dispersions * expected))
+            ceilings = expected + CEILING * (1 + deviations)
+            sizes = np.einsum("nf,f->n", np.minimum(counts, ceilings), weights)
         return np.maximum(sizes, TINY)
 
 
