@@ -26,7 +26,9 @@ from dcx._engine.words import spelt
 from dcx.datasets import load
 from dcx.rules import ShrunkenLDA
 from dcx.selection import analyse, compare
-from dcx.selection._cautions import RawIntensities
+from dcx.selection._cautions import UnsuitableTransform
+from dcx.selection._counts import PSEUDOCOUNT
+from dcx.selection._transforms import AsGiven, Logarithm
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -55,10 +57,23 @@ def refitted(result, X, y, method):
     )
 
 
-@pytest.mark.parametrize("case", ["plain", "gaps", "narrow", "log", "snv", "counts", "own rule"])
+def auc_within_folds(result, y, scores):
+    """scikit-learn's in each fold, weighted by the pairs that the fold has to compare."""
+    areas, pairs = [], []
+    for folds, own_scores in zip(result.folds.T.to_numpy(), scores, strict=True):
+        for held_out in np.unique(folds)[:, None] == folds:
+            areas.append(roc_auc_score(y[held_out], own_scores[held_out]))
+            pairs.append(y[held_out].value_counts().prod())
+    return np.average(areas, weights=pairs)
+
+
+TRANSFORMS = ["log", "snv", "counts", "proportions"]
+
+
+@pytest.mark.parametrize("case", ["plain", "gaps", "narrow", *TRANSFORMS, "own rule"])
 def test_results_equal_scikit_learns_when_it_refits_the_classifier_on_the_same_folds(case):
     X, y = study(23, features=4 if case == "narrow" else 400)
-    options = {"transform": case} if case in ("log", "snv", "counts") else {}
+    options = {"transform": case} if case in TRANSFORMS else {}
     if case == "gaps":
         X = X.mask(np.random.default_rng(1).random(X.shape) < 0.2).assign(flat=3.0, none=np.nan)
     elif options:
@@ -71,7 +86,7 @@ def test_results_equal_scikit_learns_when_it_refits_the_classifier_on_the_same_f
     scores, predicted = (refitted(result, X, y, m) for m in ("decision_function", "predict"))
     assert np.allclose(result.predictions["score for well"], scores.mean(axis=0), atol=1e-9)
     assert result.predictions.wrong.tolist() == (predicted != y.to_numpy()).mean(axis=0).tolist()
-    assert np.isclose(result.auc, np.mean([roc_auc_score(y, s) for s in scores]))
+    assert np.isclose(result.auc, auc_within_folds(result, y, scores))
     assert np.isclose(result.error, 1 - np.mean([balanced_accuracy_score(y, s) for s in predicted]))
     assert np.isclose(result.class_errors["ill"], (predicted[:, y == "ill"] != "ill").mean())
 
@@ -224,7 +239,7 @@ def test_every_slow_stage_shows_its_progress(monkeypatch, capsys):
     monkeypatch.setattr("dcx._engine.workers.progress_bar", at_once)
     assert quick(*study(shift=3), permutations=19).verdict
     shown = capsys.readouterr().err
-    for count, unit in [(10, "folds"), (19, "shuffles"), (25, "rankings"), (400, "features")]:
+    for count, unit in [(10, "folds"), (19, "shuffles"), (10, "rankings"), (25, "rankings")]:
         assert re.search(f"{count}/{count} [^\r]*{unit}", shown)
 
 
@@ -250,22 +265,42 @@ def test_the_test_uses_the_pairing():
     X, y = study(features=100, shift=2)
     patient = np.arange(24) // 2
     X += 8 * np.random.default_rng(1).normal(size=(12, 100))[patient]
-    with pytest.warns(match="near copies"):
-        apart = quick(X, y, permutations=19)
     paired = quick(X, y, patient, permutations=19)
-    assert paired.p_value == 0.05 < apart.p_value and paired.statistic > 0.95
+    assert paired.p_value == 0.05 and paired.statistic > 0.95
+    with pytest.warns(match="near copies: s0 ≈ s1, s2 ≈ s3"):
+        found = quick(X, y, permutations=19)
+    assert (found.statistic, found.null.tolist()) == (paired.statistic, paired.null.tolist())
+    one_of_each = patient % 2 == (y == "ill")
+    strangers = quick(X[one_of_each], y[one_of_each], permutations=19)
+    assert strangers.p_value > 0.05
+
+
+def brown_forsythe(parts):
+    """Their test of means, for classes of one size, with Mehrotra's degrees of freedom."""
+    k, n = len(parts), len(parts[0])
+    variances = np.var(parts, axis=1, ddof=1)
+    total, squares = variances.sum(axis=0), (variances**2).sum(axis=0)
+    between_freedom = ((k - 1) * total) ** 2 / (total**2 + k * (k - 2) * squares)
+    within_freedom = (n - 1) * total**2 / squares
+    return stats.f.sf(stats.f_oneway(*parts).statistic, between_freedom, within_freedom)
 
 
 @pytest.mark.parametrize("design", ["apart", "paired", "replicates", "three classes"])
 def test_false_discovery_rates_follow_the_design(design):
-    X, y = study(classes=3 if design == "three classes" else 2)
+    """So few features have no strength to lend each other, which leaves the classical tests."""
+    X, y = study(features=9, classes=3 if design == "three classes" else 2)
     parts = [X[y == name].to_numpy() for name in y.unique()]
-    p_values = (stats.ttest_rel if design == "paired" else stats.f_oneway)(*parts).pvalue
+    if design == "paired":
+        p_values = stats.ttest_rel(*parts).pvalue
+    elif design == "three classes":
+        p_values = np.maximum(brown_forsythe(parts), stats.f_oneway(*parts).pvalue)
+    else:
+        p_values = stats.ttest_ind(*parts, equal_var=False).pvalue
     groups = np.arange(24) // 2 if design == "paired" else None
     if design == "replicates":
         X, y, groups = pd.concat([X - 0.1, X + 0.1]), pd.concat([y, y]), [*range(24)] * 2
     fdr = quick(X, y, groups).features.fdr[X.columns]
-    assert np.allclose(fdr, stats.false_discovery_control(p_values))
+    assert np.allclose(fdr, stats.false_discovery_control(p_values), atol=0)
 
 
 def test_the_signature_has_direction_effect_and_the_folds_choices():
@@ -323,10 +358,10 @@ def test_the_classifier_answers_in_the_users_labels(names):
 
 def test_a_result_survives_pickling_with_its_advice():
     X, y = study()
-    result = quick(np.exp(X), y, permutations=5)
+    result = quick(np.exp(X), y, transform=None, permutations=5)
     copy = pickle.loads(pickle.dumps(result))
     assert copy.verdict == result.verdict
-    assert copy.cautions == (RawIntensities(background=None),)
+    assert copy.cautions == (UnsuitableTransform(AsGiven(), needed=Logarithm),)
     assert "pass transform." in spelt(copy.verdict, lambda option: option.name)
 
 
@@ -358,31 +393,32 @@ def test_the_background_is_part_of_the_classifier():
 def test_thinning_evens_out_totals_and_zeros():
     y = np.arange(40) % 2
     counts = reads(y, [200, 20_000])
-    classifier = quick(counts, y, transform="counts").classifier
-    thinned = np.exp2(classifier[0].transform(counts)) - 1
-    assert np.allclose(thinned.sum(axis=1), 200)
-    assert np.array_equal(classifier[0].transform(counts[3:4])[0], np.log2(1 + thinned[3].round()))
-    zeros = [(table == 0).mean(axis=1) for table in (counts, thinned)]
+    preparation = quick(counts, y, transform="counts").classifier[0]
+    prepared = preparation.transform(counts)
+    assert np.array_equal(preparation.transform(counts[3:4]), prepared[3:4])
+    used = prepared.any(axis=0)
+    thinned = np.exp2(prepared[:, used]) - PSEUDOCOUNT
+    shallow, deep = (thinned[y == c].sum(axis=1).mean() for c in (0, 1))
+    assert deep == pytest.approx(shallow, rel=0.05) and deep == pytest.approx(200, rel=0.1)
+    zeros = [(table < 0.5).mean(axis=1) for table in (counts[:, used], thinned)]
     raw, even = (abs(z[y == 0].mean() - z[y == 1].mean()) for z in zeros)
     assert raw > 0.3 and even < 0.02
-    with pytest.warns(match="fewer in row 0"):
-        classifier.predict(counts[:1] // 2)
 
 
 def faults():
     X, y = study()
     ill, rng = (y == "ill").to_numpy(), np.random.default_rng(2)
     leaning = np.where(np.arange(24) < 4, ~ill, ill)
-    yield "raw counts.*total count predicts", (reads(ill * 1, [900, 3000]), y)
-    yield "Thinning has removed.*Drop", (reads(ill * 1, [100, 9000]), y, None, None, "counts")
-    yield "not whole numbers", (X + 9, y, None, None, "counts")
-    yield "transform='log'\\.", (np.exp(X), y)
-    yield "background=20", ((2000 * X).round(), y)
+    counts = reads(ill * 1, [900, 3000])
+    yield "look like counts.*total count predicts.*Without", (counts, y, None, None, None)
+    yield "total count predicts.*depth has been removed", (counts, y)
+    yield "rounded and treated as reads", (X + 9, y, None, None, "counts")
+    yield "look like raw intensities.*transform='auto'\\.", (np.exp(X), y, None, None, None)
     yield "missing values predicts", (X.mask(rng.random(X.shape) < 0.2 * ill[:, None]), y)
     yield "batch predicts the class: alone it gives .* 17%", (X, y, None, leaning)
-    yield "read from leak", (X.assign(leak=ill), y)
+    yield "read from leak.*withheld", (X.assign(leak=ill), y)
     yield "s0 ≈ s0", (pd.concat([X, X[:1]]), pd.concat([y, y[:1]]))
-    yield "Batch and class cannot be told apart.*no p-value", (X, y, None, ill)
+    yield "Batch and class cannot be told apart.*withheld", (X, y, None, ill)
     yield "too few groups to test.* 20 ways.*no p-value", (X, y, np.arange(24) % 6)
 
 
@@ -393,7 +429,8 @@ def test_a_fault_is_warned_of_and_opens_the_verdict(words, data):
     assert tuple(str(warning.message) for warning in caught) == result.warnings
     assert result.verdict.startswith("Warning: ")
     assert pd.Series(result.verdict).str.contains(words).all()
-    assert np.isnan(result.p_value) == ("no p-value" in words)
+    assert np.isnan(result.p_value) == words.endswith(("no p-value", "withheld"))
+    assert np.isnan(result.error) == words.endswith("withheld")
 
 
 @pytest.mark.parametrize("rule", [None, LogisticRegression()])
@@ -416,10 +453,10 @@ def test_a_test_confined_to_one_group_has_nothing_to_train_on_and_finds_nothing(
     ("change", "words"),
     [
         ({"transform": "logs"}, "'log', 'snv', 'counts'.* or None, not 'logs'"),
-        ({"transform": "log"}, "s0, s1, s2 and 21 more.*no logarithm.*background=20"),
+        ({"transform": "log"}, "s0, s1, s2 and 21 more.*no logarithm.*'auto'.*background="),
         ({"transform": "counts"}, "cannot be negative"),
         ({"transform": "log", "background": 50}, "Nothing varies"),
-        ({"background": 5}, "transform='log' too"),
+        ({"transform": None, "background": 5}, "transform='log' too"),
         ({"batches": [1, 2]}, "24 rows but batches has 2"),
         ({"batches": [None] * 24}, "batches is missing"),
         ({"y": ["a"] * 24}, "only one class, 'a': a classifier needs"),

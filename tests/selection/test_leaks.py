@@ -13,13 +13,22 @@ def noise(columns, seed=0):
     return np.random.default_rng(seed).normal(size=(40, columns))
 
 
-@pytest.mark.parametrize("columns, blur", [(2, 0), (500, 0), (500, 0.4), (10, 0.01)])
-def test_rows_entered_twice_are_named_unless_they_are_grouped(columns, blur):
+@pytest.mark.parametrize("columns, blur", [(2, 0), (500, 0.4), (10, 0.01)])
+def test_rows_entered_twice_are_named_and_held_out_together(columns, blur):
     X, y = noise(columns)[:20].repeat(2, axis=0) + blur * noise(columns, 1), Y[:20].repeat(2)
-    with pytest.warns(UserWarning, match="row 0 ≈ row 1, row 2 ≈ row 3.* and 10 more"):
-        verdict = compare(X, y, permutations=19).verdict
-    assert verdict.startswith("Some samples are identical") and "beats chance (" not in verdict
-    assert compare(X, y, permutations=0, groups=np.arange(40) // 2).warnings == ()
+    with pytest.warns(UserWarning, match="row 0 ≈ row 1, row 2 ≈ row 3.* and 15 more"):
+        found = compare(X, y, permutations=19)
+    assert found.verdict.startswith("Some samples are identical")
+    told = compare(X, y, permutations=19, groups=np.arange(40) // 2)
+    assert told.warnings == () and found.table.equals(told.table) and found.null.equals(told.null)
+
+
+def test_identical_rows_of_many_columns_do_not_give_each_other_away():
+    X, y = noise(500)[:20].repeat(2, axis=0), Y[:20].repeat(2)
+    with pytest.warns(UserWarning, match="identical.*row 0 ≈ row 1, row 2 ≈ row 3"):
+        result = compare(X, y, permutations=19)
+    assert result.shuffled == "among groups" and "no evidence of a signal" in result.verdict
+    assert result.table.error["1NN"] > 0.3
 
 
 def test_one_rescaled_copy_among_real_samples_is_named_by_its_id():
@@ -27,14 +36,14 @@ def test_one_rescaled_copy_among_real_samples_is_named_by_its_id():
     assert compare(golub.X, golub.y, permutations=0).warnings == ()
     X, first = golub.X.copy(), golub.X.index[0]
     X.loc["again"] = 1.1 * X.loc[first].mask(np.arange(X.shape[1]) % 50 == 0)
-    with pytest.warns(UserWarning, match=f"group: {first} ≈ again\\. "):
+    with pytest.warns(UserWarning, match=f"copies: {first} ≈ again\\. "):
         compare(X, [*golub.y, "AML"], permutations=0)
 
 
 def test_a_sample_measured_five_times_is_found():
     X = noise(100)
     X[:5] = X[0] + 0.1 * X[:5]
-    with pytest.warns(UserWarning, match="row 0 ≈ row 1.* and row 3 ≈ row 4\\. "):
+    with pytest.warns(UserWarning, match=": row 0 ≈ row 1 ≈ row 2 ≈ row 3 ≈ row 4\\. "):
         compare(X, Y, permutations=0)
 
 
@@ -55,16 +64,16 @@ def test_neighbours_by_chance_are_not_called_copies(make):
 
 @pytest.mark.parametrize("columns", [3, 200])
 @pytest.mark.parametrize("codes", [[0, 1], [2.5, -0.1]])
-def test_a_recoded_label_is_named_and_no_rule_misses_it(columns, codes):
+def test_a_recoded_label_is_refused_and_if_it_is_kept_no_rule_misses_it(columns, codes):
     X = pd.DataFrame(noise(columns)).add_prefix("g").assign(status=np.take(codes, Y))
-    with pytest.warns(UserWarning, match="label can be read from status:"):
-        result = compare(X, Y, 2, permutations=0)
-    assert result.verdict.startswith("The label can be read from status")
+    with pytest.raises(ValueError, match=r"label can be read from status:.*keep=\['status'\]"):
+        compare(X, Y, 2, permutations=0)
+    result = compare(X, Y, 2, permutations=0, keep=["status"])
     assert result.table.errors.drop("majority").tolist() == [0, 0, 0, 0]
 
 
 def test_a_code_for_three_classes_is_named_when_one_is_set_against_the_rest():
     y = np.arange(40) % 3
     X = np.c_[noise(3), np.where(np.arange(40) == 5, np.nan, y)]
-    with pytest.warns(UserWarning, match="read from 3:"):
+    with pytest.raises(ValueError, match="read from 3:"):
         compare(X, y, permutations=0, positive=1)

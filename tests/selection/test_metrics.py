@@ -12,12 +12,30 @@ SCORES = np.random.default_rng(0).normal(size=(2, 20, 3)).round(1) + np.eye(3)[Y
 def test_the_balanced_error_is_scikit_learns():
     predicted = SCORES.argmax(axis=2)
     accuracy = np.mean([balanced_accuracy_score(Y, repeat) for repeat in predicted])
-    assert metrics.balanced_error(Y, predicted) == pytest.approx(1 - accuracy)
+    weights = 1 / np.bincount(Y)[Y]
+    assert metrics.class_errors(Y, predicted, weights).mean() == pytest.approx(1 - accuracy)
 
 
 def test_the_auc_is_scikit_learns_for_each_class_against_the_rest():
     each = [roc_auc_score(Y == c, repeat[:, c].round(1)) for repeat in SCORES for c in range(3)]
-    assert metrics.auc(Y, SCORES) == pytest.approx(np.mean(each))
+    one_stratum = np.zeros((1, 2, 20))
+    assert metrics.auc(Y[None], SCORES[None], one_stratum) == pytest.approx([np.mean(each)])
+
+
+def test_the_auc_compares_only_samples_of_one_stratum():
+    halves = np.arange(20) // 4 % 2  # of 12 and 8 samples, with the classes in one proportion
+    strata = np.tile(halves, (1, 2, 1))
+    within = [
+        [
+            roc_auc_score(Y[rows] == c, repeat[rows, c])
+            for repeat in SCORES.round(1)
+            for c in range(3)
+        ]
+        for rows in (halves == 0, halves == 1)
+    ]
+    expected = np.average(np.mean(within, axis=1), weights=[12**2, 8**2])
+    on_two_scales = SCORES + 100 * halves[:, None]  # which would put many pairs out of order
+    assert metrics.auc(Y[None], on_two_scales[None], strata) == pytest.approx([expected])
 
 
 def test_a_margin_is_the_lead_over_the_best_other_class():
@@ -39,9 +57,3 @@ def test_the_balanced_interval_is_exact_above_and_counts_fewer_trials_below(wron
         binomtest(wrong, 20).proportion_ci().low
     )
     assert low <= wrong / 20 <= high
-
-
-def test_the_fall_in_error_follows_the_trend_and_stops_at_zero():
-    assert metrics.fall_in_error([8, 16], np.array([0.4, 0.3]), growth=2) == pytest.approx(0.1)
-    assert metrics.fall_in_error([8, 16], np.array([0.4, 0.1]), growth=2) == pytest.approx(0.1)
-    assert metrics.fall_in_error([8, 16], np.array([0.1, 0.4]), growth=2) == 0

@@ -93,7 +93,7 @@ def test_the_command_gives_the_calls_result(folder, capsys):
         batches="day",
         ignore=["gene1", "gene2"],
     )
-    result = analyse(data.X, data.y, data.groups, data.batches, "log", None, 19, 3)
+    result = analyse(data, transform="log", permutations=19, random_state=3)
     assert "within groups, within batches" in result.verdict
     assert result.verdict in " ".join(Page(folder / "out.html").text.split())
     assert result.verdict in " ".join(capsys.readouterr().out.split())
@@ -118,15 +118,15 @@ def test_the_command_takes_a_number_of_workers(folder, monkeypatch, capsys):
 
 
 def test_the_command_gives_advice_in_its_own_options(folder, capsys):
-    command("study.csv --labels diagnosis --permutations 0".split())
-    assert "pass --transform 'log'" in " ".join(capsys.readouterr().out.split())
-    assert "pass --transform 'log'" in Page(folder / "report.html").text
+    command("study.csv --labels diagnosis --transform none --permutations 0".split())
+    assert "pass --transform 'auto'" in " ".join(capsys.readouterr().out.split())
+    assert "pass --transform 'auto'" in Page(folder / "report.html").text
 
 
 def test_a_report_saved_from_python_gives_advice_in_python(table, tmp_path):
-    with pytest.warns(match="pass transform='log'"):
-        analyse(table, [0, 1] * 12, permutations=0).save(tmp_path / "report.html")
-    assert "pass transform='log'" in Page(tmp_path / "report.html").text
+    with pytest.warns(match="pass transform='auto'"):
+        analyse(table, [0, 1] * 12, transform=None, permutations=0).save(tmp_path / "report.html")
+    assert "pass transform='auto'" in Page(tmp_path / "report.html").text
 
 
 def test_the_command_leaves_a_users_text_alone_if_it_looks_like_an_option(table, folder, capsys):
@@ -159,7 +159,7 @@ def test_keep_case_refuses_what_is_neither_yes_nor_no(folder, capsys):
 
 
 def test_the_command_offers_every_transform():
-    assert {*COMMANDS_TRANSFORMS, None} == set(TRANSFORMS)
+    assert set(COMMANDS_TRANSFORMS) == {"auto", *(name or "none" for name in TRANSFORMS)}
 
 
 @pytest.mark.parametrize("mark", ["ND", "-none-", "-999", "<LOD", "it's $HOME", "not done"])

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from dcx.selection import analyse, compare
-from dcx.selection._permutation import _AucWithinBlocks
+from dcx.selection._permutation import _Concordance
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -36,11 +36,11 @@ def noise(kind, rng, n=20, genes=30):
     return X, y, {}
 
 
-def alarms(kind, studies, told):
+def alarms(kind, studies, options_for):
     rng, found = np.random.default_rng(0), 0
     for _ in range(studies):
         X, y, design = noise(kind, rng)
-        options = design if told else {}
+        options = options_for(design, len(y))
         found += (
             analyse(X, y, permutations=19, random_state=rng, repeats=1, **options).p_value <= 0.05
         )
@@ -49,9 +49,20 @@ def alarms(kind, studies, told):
 
 @pytest.mark.parametrize("kind", ["plain", "gaps", "pairs", "groups", "batches", "depth"])
 def test_noise_seldom_passes_for_a_signal_once_its_design_is_known(kind):
-    assert alarms(kind, 60, told=True) <= stats.binom.ppf(0.99, 60, 0.05)
-    if kind in ("groups", "batches", "depth"):
-        assert alarms(kind, 20, told=False) > stats.binom.ppf(0.99, 20, 0.05)
+    assert alarms(kind, 60, lambda design, n: design) <= stats.binom.ppf(0.99, 60, 0.05)
+
+
+@pytest.mark.parametrize("kind", ["pairs", "groups", "depth"])
+def test_nor_does_it_if_the_design_shows_in_the_values(kind):
+    assert alarms(kind, 60, lambda design, n: {}) <= stats.binom.ppf(0.99, 60, 0.05)
+
+
+@pytest.mark.parametrize("kind", ["groups", "batches", "depth"])
+def test_it_often_does_if_the_design_is_denied(kind):
+    def denied(design, n):
+        return {"groups": np.arange(n), "transform": None}
+
+    assert alarms(kind, 20, denied) > stats.binom.ppf(0.99, 20, 0.05)
 
 
 @pytest.mark.parametrize("design", ["plain", "pairs", "replicates", "batches"])
@@ -63,11 +74,12 @@ def test_the_test_is_exact_because_true_labels_are_treated_as_a_shuffle_is(desig
     groups = {"pairs": np.arange(24) // 2, "replicates": np.arange(24) % 12}.get(design)
     batches = np.arange(24) // 8 if design == "batches" else None
     result = analyse(X, y, groups, batches, permutations=0, repeats=1)
-    statistic = _AucWithinBlocks(result.learner, result.study, rng)
+    scaled = result.intake.values.scaled
+    statistic = _Concordance(result.learner, result.study, scaled, rng)
     shuffles = result.study.permutations(5, rng)
     for shuffle, value in zip(shuffles, statistic(shuffles), strict=True):
         relabelled = replace(result.study, y=result.study.y[shuffle])
-        other = _AucWithinBlocks(result.learner, relabelled, rng)
+        other = _Concordance(result.learner, relabelled, scaled, rng)
         other._folds = statistic._folds[:, shuffle]
         assert other(np.arange(24)[None]) == [value]
 

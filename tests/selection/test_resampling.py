@@ -10,7 +10,9 @@ from sklearn.pipeline import make_pipeline
 
 from dcx.rules import ShrunkenLDA
 from dcx.selection._learners import RuleLearner
+from dcx.selection._preparation import Recipe
 from dcx.selection._resampling import cross_validate
+from dcx.selection._transforms import AsGiven
 
 Y = np.arange(23) % 3
 FOLDS = np.array([np.arange(23) % 5, np.arange(23) // 5])
@@ -24,7 +26,16 @@ def table(seed):
 
 
 def learner(rule):
-    return RuleLearner(rule, table(0), np.arange(23), pd.RangeIndex(60), np.arange(3), n_jobs=1)
+    return RuleLearner(
+        rule=rule,
+        recipe=Recipe(AsGiven(), sides=np.zeros(60, dtype=int)),
+        X=table(0),
+        groups=np.arange(23),
+        batches=np.zeros(23, dtype=int),
+        features=pd.RangeIndex(60),
+        labels=np.arange(3),
+        n_jobs=1,
+    )
 
 
 @pytest.mark.parametrize("rule", RULES, ids=repr)
@@ -38,7 +49,7 @@ def test_it_keeps_raw_scores_and_each_folds_steps_which_can_answer_for_new_sampl
         for place, (run, fold) in enumerate(zip(splits.run, splits.fold, strict=True)):
             train = FOLDS[run] != fold
             plain = make_pipeline(SimpleImputer(), clone(rule)).fit(X[train], Y[train])
-            assert np.allclose(fitted.preparation.means[place], plain[0].statistics_)
+            assert np.allclose(fitted.prepared.fills, plain[0].statistics_)
             assert np.allclose(held_out.scores[run, ~train], plain.decision_function(X[~train]))
             assert np.allclose(new_scores[place], plain.decision_function(new))
             seen.append((run, fold))

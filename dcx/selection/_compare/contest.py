@@ -88,8 +88,15 @@ def compare(
         be all of them.
     random_state : int, Generator or None
         Seeds the shuffles, and a rule that has no seed of its own.
-    transform, classes, background, keep
-        As for :func:`analyse`, except that the transform is learned once, from all the samples.
+    transform : "auto", "log", "counts", "proportions", "snv" or None
+        As for :func:`analyse`, but learned once, from all the samples. None uses them as given.
+    classes : list, optional
+        Use only the samples of these. By default all are used, but for those labelled as quality
+        controls, blanks or standards.
+    background : float
+        Take logarithms, and first raise lower values to this.
+    keep : list, optional
+        Features to use though they would be refused, such as one that matches the label.
     n_jobs : int
         Workers for slow work, as in joblib; -1 uses every core. They change no result.
 
