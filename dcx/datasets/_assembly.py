@@ -8,7 +8,7 @@ import pandas as pd
 
 from dcx._engine.words import Message, Option
 from dcx.datasets._advice import on_features, on_repeated_ids
-from dcx.datasets._censoring import capped, marked_features, on_capped, on_undetected
+from dcx.datasets._censoring import capped, on_capped, on_undetected, undetected_sides
 from dcx.datasets._classes import tidy
 from dcx.datasets._dataset import Dataset
 from dcx.datasets._header import lacks_header, no_header
@@ -44,9 +44,11 @@ def assemble(
         notes += _on_passed_over(reading, design["labels"])
 
     is_below = layout.by_sample(layout.numbers.is_below)[labelled]
+    undetected = {}
     if is_below.any():
         marks = layout.by_sample(layout.table.cells)[labelled][is_below]
-        notes.append(on_undetected(X, is_below, marks))
+        undetected = undetected_sides(X, is_below, marks)
+        notes.append(on_undetected(undetected, marks))
     is_above = layout.by_sample(layout.numbers.is_above)[labelled]
     if is_above.any():
         X = capped(X, is_above)
@@ -66,7 +68,7 @@ def assemble(
         batches=design.get("batches"),
         set_aside=tuple(layout.set_aside()),
         notes=tuple(notes),
-        undetected=marked_features(X, is_below),
+        undetected=undetected,
     )
 
 

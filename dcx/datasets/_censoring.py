@@ -1,12 +1,16 @@
 """Cells that say that a value lay beyond what the assay can measure."""
 
 import re
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from dcx._engine.words import Message, Option, counted
+from dcx.datasets._names import key
 from dcx.datasets._notes import excerpt
+
+Side = Literal["low", "high"]
 
 # These patterns match keys, which are in lower case.
 LESS = r"(<=?|≤|below|under|less than)"
@@ -16,12 +20,15 @@ LIMIT = (
     r"(the )?([lu]?l\.?o\.?[dq]\.?|[lm]?dl|[qr]l|min|max|range|threshold|limit"
     r"|(detection|quanti\w+)( limit| range)?|limit of (detection|quanti\w+))( ?\(.*\))?"
 )
+# What a qPCR machine writes when its last cycle has passed.
+NEVER_AMPLIFIED = re.compile(r"undet(\.|ermined)?|no[ _]?(c[tqp]|amp(lification)?)")
 BELOW_RANGE = re.compile(
     rf"{LESS} ?({BOUND}|{LIMIT})|oor ?<|n[./]?d\.?|b\.?d\.?l\.?|blo?[dq]|bql"
-    r"|undet(\.|ermined|ected|ectable)?|no[nt]?[ _-]?detect(ed|able)?"
-    r"|no[ _]?(c[tqp]|amp(lification)?|peak)"
+    rf"|undetect(ed|able)|no[nt]?[ _-]?detect(ed|able)?|no[ _]?peak|{NEVER_AMPLIFIED.pattern}"
 )
 ABOVE_RANGE = re.compile(rf"{MORE} ?({BOUND}|{LIMIT})|oor ?>|alo?q|aql")
+# Greater values are quantities, such as copies, in which a non-detection is low.
+MOST_CYCLES = 60
 
 
 def capped(X: pd.DataFrame, is_above: np.ndarray) -> pd.DataFrame:
@@ -36,13 +43,26 @@ def marked_features(X: pd.DataFrame, is_marked: np.ndarray) -> tuple[str, ...]:
     return tuple(X.columns[is_marked.any(axis=0)].unique())
 
 
-def on_undetected(X: pd.DataFrame, is_below: np.ndarray, marks: np.ndarray) -> Message:
-    """The note on non-detections, whose `marks` are the cells as they were typed."""
+def undetected_sides(X: pd.DataFrame, is_below: np.ndarray, marks: np.ndarray) -> dict[str, Side]:
+    """On which side of its values each feature's non-detections lie.
+
+    The `marks` are the cells where `is_below` holds, as they were typed.
+    """
+    of_qpcr = [mark for mark in set(marks) if NEVER_AMPLIFIED.fullmatch(key(mark))]
+    never_amplified = np.zeros_like(is_below)
+    never_amplified[is_below] = pd.Series(marks).isin(of_qpcr)
+    could_be_cycles = ~(X.to_numpy() > MOST_CYCLES).any(axis=0)
+    high = set(marked_features(X, never_amplified & could_be_cycles))
+    return {name: "high" if name in high else "low" for name in marked_features(X, is_below)}
+
+
+def on_undetected(sides: dict[str, Side], marks: np.ndarray) -> Message:
     commonest, *_ = spellings = pd.Series(marks).value_counts().index
+    high = excerpt(name for name, side in sides.items() if side == "high")
+    on_cycles = f"In {high} they were taken to lie above the values, as a Ct does. " if high else ""
     return Message(
         f"The file marks {counted(len(marks), 'value')} as not detected ({excerpt(spellings, 3)}), "
-        f"in {excerpt(marked_features(X, is_below))}. If a mark means “not measured”, read the "
-        "file with ",
+        f"in {excerpt(sides)}. {on_cycles}If a mark means “not measured”, read the file with ",
         Option("missing", [commonest]),
         ".",
     )

@@ -1,11 +1,13 @@
 """Samples with their labels, and a display of what they are."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from textwrap import fill
 
 import pandas as pd
 
 from dcx._engine.words import Spelling, in_python, spelt
+from dcx.datasets._censoring import Side
 from dcx.datasets._notes import excerpt
 
 LINE_WIDTH = 72
@@ -40,8 +42,9 @@ class Dataset:
         The batch in which each sample was measured, as text.
     transform : str or None
         What a bundled set needs before use: "log", or "snv" to centre and scale each row.
-    undetected : tuple of str
-        The features in which the file marked a non-detection, such as "<LOD". It is NaN in X.
+    undetected : mapping of str to {"low", "high"}
+        The features in which the file marked a non-detection, which is NaN in X, and on which
+        side of the values it lies: "low" for "<LOD", and "high" for a Ct that is "Undetermined".
     """
 
     X: pd.DataFrame
@@ -55,7 +58,7 @@ class Dataset:
     terms: str = ""
     batches: pd.Series | None = None
     transform: str | None = None
-    undetected: tuple[str, ...] = ()
+    undetected: Mapping[str, Side] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return self._summary()

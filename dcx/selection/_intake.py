@@ -130,6 +130,8 @@ def _without_person_column(
 
 
 def _sides(features: pd.Index, dataset: Dataset | None) -> np.ndarray:
-    if dataset is None:
-        return np.zeros(len(features), dtype=int)
-    return -features.isin(dataset.undetected).astype(int)
+    """For each feature, −1 or 1 if the file shows its gaps to be low or high, and otherwise 0."""
+    undetected = {} if dataset is None else dataset.undetected
+    low = [name for name, side in undetected.items() if side == "low"]
+    high = [name for name, side in undetected.items() if side == "high"]
+    return np.select([features.isin(low), features.isin(high)], [-1, 1], default=0)

@@ -76,7 +76,7 @@ def test_replicates_become_samples_of_one_id(read_long):
 
 def test_non_detections_and_absent_lines_differ(read_long):
     data = read_long(LONG.assign(NPX=["Undetermined", *LONG.NPX[1:]]).dropna())
-    assert data.undetected == ("TP53",)
+    assert data.undetected == {"TP53": "high"}
     assert "1 combination that it lacks" in data.notes[1]
 
 
