@@ -8,12 +8,14 @@ import pandas as pd
 
 from dcx._engine.words import Message, Option
 from dcx.datasets._advice import on_features, on_repeated_ids
+from dcx.datasets._batches import find_batches
 from dcx.datasets._censoring import capped, on_capped, on_undetected, undetected_sides
 from dcx.datasets._classes import tidy
 from dcx.datasets._dataset import Dataset
+from dcx.datasets._descriptions import descriptions
 from dcx.datasets._header import lacks_header, no_header
 from dcx.datasets._layout import Layout
-from dcx.datasets._names import Field, key, named_apart
+from dcx.datasets._names import key
 from dcx.datasets._notes import LONGEST_QUOTE, Caution, Routine, excerpt
 from dcx.datasets._orientation import Reading
 from dcx.datasets._people import find_groups
@@ -22,8 +24,9 @@ SINGULAR = {"labels": "label", "groups": "group", "batches": "batch"}
 
 
 def assemble(
-    reading: Reading, *, missing: set[str], keep_case: bool | None, seek_groups: bool
+    reading: Reading, *, missing: set[str], keep_case: bool | None, sought: set[str]
 ) -> Dataset:
+    """`sought` holds "groups" and "batches", unless they were given or declined."""
     layout = reading.layout
     X = _measurements(layout)
     notes = [Routine(f"Samples are in {layout.samples_in}."), *layout.notes]
@@ -40,8 +43,9 @@ def assemble(
         X = X[labelled]
         design = {role: values[labelled] for role, values in design.items()}
     _refuse_blanks(design)
-    if "labels" in design:
-        notes += _on_passed_over(reading, design["labels"])
+    y = design.get("labels")
+    if y is not None:
+        notes += _on_passed_over(reading, y)
 
     is_below = layout.by_sample(layout.numbers.is_below)[labelled]
     undetected = {}
@@ -53,19 +57,24 @@ def assemble(
     if is_above.any():
         X = capped(X, is_above)
         notes.append(on_capped(X, is_above))
-    notes += on_features(X, design.get("labels"))
+    notes += on_features(X, y)
 
+    fields = descriptions(reading, labelled, missing)
+    batches = design.get("batches")
+    if "batches" in sought:
+        batches, decisions = find_batches(fields, X.index, y)
+        notes += decisions
     groups = design.get("groups")
-    if seek_groups:
-        groups, decisions = find_groups(_descriptions(reading, labelled), X.index, design, missing)
+    if "groups" in sought:
+        groups, decisions = find_groups(fields, X.index, y, batches)
         notes += decisions
     if groups is None:
         notes += on_repeated_ids(X.index)
     return Dataset(
         X=X,
-        y=design.get("labels"),
+        y=y,
         groups=groups,
-        batches=design.get("batches"),
+        batches=batches,
         set_aside=tuple(layout.set_aside()),
         notes=tuple(notes),
         undetected=undetected,
@@ -115,16 +124,6 @@ def _is_labelled(y: pd.Series | None, n_samples: int) -> np.ndarray:
     if y.isna().all():
         raise ValueError(Message("Every sample's label is blank: check ", Option("labels"), "."))
     return y.notna().to_numpy()
-
-
-def _descriptions(reading: Reading, labelled: np.ndarray) -> dict[str, list[str]]:
-    """What else the table and the sample sheets say of each labelled sample, by name."""
-    tables = [reading.layout.descriptions(), *(found.beside for found in reading.found.values())]
-    return named_apart(
-        Field(name, list(compress(values, labelled)))
-        for table in tables
-        for name, values in table.items()
-    )
 
 
 def _left_out(ids: pd.Index, typed_labels: list[Any], unlabelled: np.ndarray) -> Caution:

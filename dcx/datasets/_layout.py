@@ -211,7 +211,7 @@ class Layout:
         return columns & ~ignored & ~among(header, self.request.fields)
 
     def _measured_columns(self) -> np.ndarray:
-        """The columns of numbers, but for ids and annotations of genes."""
+        """The columns of numbers, but for ids, batches and annotations of genes."""
         header = self.table.header
         is_word = self.numbers.is_text & ~self.numbers.is_numeral
         n_words = is_word[self.rows].sum(axis=0)
@@ -233,6 +233,7 @@ class Layout:
         measured &= ~roles.clustering_settings(header)
         if self.samples_in_rows:
             measured &= ~roles.recurring_ids(header, values)
+            measured &= ~roles.batch_numbers(header, values)
         else:
             measured &= ~named_like(ANNOTATION, header)
         if self._margin_holds_names():
@@ -346,6 +347,7 @@ class Layout:
             values = self.numbers.values[:, self.columns].T
             unmeasured |= roles.named_ids(self.table.margin, values)
             unmeasured |= roles.recurring_ids(self.table.margin, values)
+            unmeasured |= roles.batch_numbers(self.table.margin, values)
             unmeasured |= roles.clustering_settings(self.table.margin)
         self.rows &= self._protected_rows | ~unmeasured
 

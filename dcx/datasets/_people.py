@@ -8,13 +8,11 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from dcx._engine.words import Message, Option, counted, listed
+from dcx._engine.words import Message, counted, listed
 from dcx.datasets import _roles as roles
-from dcx.datasets._classes import tidy
+from dcx.datasets._descriptions import how_to_overrule, recurs, restates
 from dcx.datasets._notes import Caution
 
-NO_GROUPS = "none"
-NOBODY = {"unknown", "none", "-", "--", "."}
 # Such as P01. A zero is more often a time or a dose.
 NUMBERED = re.compile(r".*\D0*[1-9]\d*")
 # With fewer different values, words are more likely to be categories than people.
@@ -23,27 +21,19 @@ FEWEST_UNEXPLAINED_WORDS = 8
 
 
 def find_groups(
-    fields: dict[str, list[str]],
-    samples: pd.Index,
-    design: dict[str, pd.Series],
-    missing: set[str],
+    fields: dict[str, pd.Series], samples: pd.Index, y: pd.Series | None, batches: pd.Series | None
 ) -> tuple[pd.Series | None, list[str]]:
-    """Group the samples by the fields that name their people, if any do, and say so.
-
-    The `design` holds the labels and batches that were given.
-    """
-    y = design.get("labels")
-    columns = {name: _tidied(values, missing) for name, values in fields.items()}
-    recurring = {name: cells for name, cells in columns.items() if _someone_recurs(cells)}
+    """Group the samples by the fields that name their people, if any do, and say so."""
+    recurring = {name: cells for name, cells in fields.items() if recurs(cells)}
     named = {name: cells for name, cells in recurring.items() if _names_people(name, cells)}
-    people = {name: cells for name, cells in named.items() if not _restates(y, cells)}
+    people = {name: cells for name, cells in named.items() if not restates(y, cells)}
     ids = pd.Series(samples)
-    id_links = [] if _restates(y, ids) else [ids]
+    id_links = [] if restates(y, ids) else [ids]
 
     for name, cells in recurring.items():
-        if name in named or not _looks_like_ids(name, cells):
+        if name in named or roles.BATCH.fullmatch(name) or not _looks_like_ids(name, cells):
             continue
-        if _restates(y, cells) or _restates(design.get("batches"), cells):
+        if restates(y, cells) or restates(batches, cells):
             continue
         # A guess must not chain everyone together, as plates and patients would.
         sizes = np.bincount(_linked([*id_links, *people.values(), cells]))
@@ -55,22 +45,6 @@ def find_groups(
     sets = _linked([*id_links, *people.values()])
     groups = pd.Series(_group_names(people, sets), index=samples, name="group")
     return groups, [_on_groups(people, groups)]
-
-
-def _tidied(values: list[str], missing: set[str]) -> pd.Series:
-    """Each value in one spelling, or missing."""
-    spellings, _ = tidy("groups", values, missing=missing | NOBODY, keep_case=False)
-    return pd.Series(spellings, dtype=object)
-
-
-def _someone_recurs(cells: pd.Series) -> bool:
-    return cells.dropna().duplicated().any()
-
-
-def _restates(classes: pd.Series | None, cells: pd.Series) -> bool:
-    """Whether a field has one value in each class. Without classes, all samples are of one."""
-    partition = np.zeros(len(cells)) if classes is None else classes.to_numpy()
-    return (cells.groupby(partition).nunique(dropna=False) == 1).all()
 
 
 def _names_people(name: str, cells: pd.Series) -> bool:
@@ -128,9 +102,8 @@ def _on_groups(people: Iterable[str], groups: pd.Series) -> Message:
     fields = listed(f"“{name}”" for name in people)
     return Message(
         f"Samples seem to share a person or other source, so they were put in "
-        f"{counted(groups.nunique(), 'group')} by {fields}. If that is wrong, read the file with ",
-        Option("groups", NO_GROUPS),
-        ", or name the right groups there.",
+        f"{counted(groups.nunique(), 'group')} by {fields}. ",
+        how_to_overrule("groups"),
     )
 
 

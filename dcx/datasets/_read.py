@@ -4,7 +4,8 @@ A file becomes rows of text (`_rows`), a table with a header (`_formats`, `_tabl
 (`_numbers`). A table with several headers, or in long form, is rearranged (`_subheadings`,
 `_long`). Its measurements are picked out for each way that it could lie (`_layout`). The way in
 which the samples find their labels is chosen (`_orientation`), and made a `Dataset` (`_assembly`),
-with any recurring people as its groups (`_people`).
+whose groups and batches are sought in what else the file says (`_descriptions`, `_people`,
+`_batches`).
 """
 
 import warnings
@@ -19,6 +20,7 @@ import pandas as pd
 from dcx._engine.words import Message, Option
 from dcx.datasets._assembly import assemble
 from dcx.datasets._dataset import Dataset
+from dcx.datasets._descriptions import DECLINED
 from dcx.datasets._formats import find_table
 from dcx.datasets._layout import Layout, Request
 from dcx.datasets._long import widened
@@ -26,7 +28,6 @@ from dcx.datasets._names import key
 from dcx.datasets._notes import Caution, excerpt
 from dcx.datasets._numbers import MISSING, Numbers, parse_numbers
 from dcx.datasets._orientation import choose_reading
-from dcx.datasets._people import NO_GROUPS
 from dcx.datasets._rows import read_rows
 from dcx.datasets._sources import SampleSheet, Source, open_source
 from dcx.datasets._subheadings import with_best_header
@@ -69,14 +70,17 @@ def read(
         Needed only if the labels do not settle it. Given, it also keeps a table from being
         taken for one in long form.
     batches : optional
-        Which samples were measured together, such as on one day; given as `groups` is.
+        Which samples were measured together, such as on one day; given as `groups` is. By
+        default, a column with a name such as "batch", "plate", "run" or "site" gives them. With
+        "none" it does not.
     join : "id" or "position", optional
         How the lines of a second table are matched to the samples. The default is by id, with
         an error if those ids may be mere row numbers.
     ignore : list of str
         Columns or rows of numbers that are not measurements, such as an age.
     keep : list of str
-        Columns or rows to keep though they look like ids or totals, or a class such as "null".
+        Columns or rows to keep though they look like ids, batches or totals, or a class such as
+        "null".
     missing : list of str or float
         Further marks for a missing value or label, such as "failed" or -999. Among numbers,
         "ND", "<LOD", "Undetermined" and the like mean not detected, unless they are named here.
@@ -92,8 +96,8 @@ def read(
     Returns
     -------
     Dataset
-        Pass it whole to :func:`dcx.selection.analyse`, so that its groups, non-detections and
-        notes reach the verdict. There ``transform`` is "auto" unless you choose one.
+        Pass it whole to :func:`dcx.selection.analyse`, so that its groups, batches, non-detections
+        and notes reach the verdict. There ``transform`` is "auto" unless you choose one.
 
     Examples
     --------
@@ -111,12 +115,13 @@ def read(
     _check_choice("samples", samples, ("rows", "columns"))
     _check_choice("join", join, ("id", "position"))
     _check_choice("decimal", decimal, (".", ","))
-    seek_groups = groups is None
-    if isinstance(groups, str) and key(groups) == NO_GROUPS:
-        groups = None
-    sources = {}
-    for role, given in {"labels": labels, "groups": groups, "batches": batches}.items():
-        if given is not None:
+    sources = {} if labels is None else {"labels": open_source("labels", labels, encoding)}
+    sought = set()
+    for role, given in {"groups": groups, "batches": batches}.items():
+        is_declined = isinstance(given, str) and key(given) == DECLINED
+        if given is None:
+            sought.add(role)
+        elif not is_declined:
             sources[role] = open_source(role, given, encoding)
     request = Request(
         fields={key(source) for source in sources.values() if isinstance(source, str)},
@@ -135,7 +140,7 @@ def read(
 
     reading = choose_reading(layouts, sources, join)
     data = assemble(
-        reading, missing=missing_marks - request.kept, keep_case=keep_case, seek_groups=seek_groups
+        reading, missing=missing_marks - request.kept, keep_case=keep_case, sought=sought
     )
     for note in data.notes:
         if isinstance(note, Caution):

@@ -6,6 +6,7 @@ A line is a row or a column of the table. Here `values` has a column for each.
 import re
 
 import numpy as np
+import pandas as pd
 
 ID_WORD = r"(id|no\.?|nr\.?|number|name|#)"
 PERSON_WORD = (
@@ -23,6 +24,27 @@ UNIT = re.compile(
     rf"(?i:(case|family|litter|cage|pair|household)([ _.-]*{ID_WORD})?|mrn|(.{{0,24}}[ _.-])?id)"
     r"|.{0,24}[a-z]I[Dd]"
 )
+# A second field of one name has a tag, as in "batch (ch2)".
+BATCH_ENDING = rf"([ _.-]*({ID_WORD}|num|(bar)?code))?( \(\w+\))?"
+PROCESS = (
+    r"(seq(uencing)?|extraction|library|prep|q?pcr|ms|assay|array|scan|hyb(ridi[sz]ation)?"
+    r"|processing|acquisition)"
+)
+# Where the samples came from. This may also be a label's name, and "tumour site" is no batch.
+ORIGIN = re.compile(
+    r"((study|clinical|trial|recruit(ment|ing)|collection)[ _.-]?)?(site|cent(re|er)|cohort)"
+    + BATCH_ENDING,
+    re.I,
+)
+# Such as "Plate no.", "RNA extraction batch" or "scan_date", but not "growth plate".
+BATCH = re.compile(
+    r"(([a-z]++[ _.-]){0,2}batch"
+    rf"|({PROCESS}[ _.-]?)?(batch|plate|run|chip|slide|flow[ _.-]?cell|lane)"
+    rf"|({PROCESS}|run|batch)[ _.-]?(date|day)){BATCH_ENDING}|{ORIGIN.pattern}",
+    re.I,
+)
+# The fly has genes called run and Chip, and CHIP is a human protein.
+BATCH_OR_GENE = re.compile(r"run|chip", re.I)
 # What unrelated samples have in common.
 CIRCUMSTANCE = re.compile(
     r"(?<![a-z])(age|time(point)?|visit|hour|day|week|month|year|dose|stage|grade|score|weight"
@@ -142,10 +164,35 @@ def clustering_settings(names: np.ndarray) -> np.ndarray:
 def recurring_ids(names: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The first and last lines of numbers that say which samples belong together."""
     found = np.zeros(len(names), dtype=bool)
-    numeric = np.flatnonzero(np.isfinite(values).any(axis=0))
-    for j in {*numeric[:LINES_AT_AN_EDGE], *numeric[-LINES_AT_AN_EDGE:]}:
+    for j in _at_an_edge(values):
         found[j] = are_recurring_ids(names[j], values[:, j])
     return found
+
+
+def _at_an_edge(values: np.ndarray) -> set[int]:
+    numeric = np.flatnonzero(np.isfinite(values).any(axis=0))
+    return {*numeric[:LINES_AT_AN_EDGE], *numeric[-LINES_AT_AN_EDGE:]}
+
+
+def batch_numbers(names: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The lines that have both the name and the values of a batch."""
+    found = named_like(BATCH, names)
+    for j in np.flatnonzero(found):
+        known = values[~np.isnan(values[:, j]), j]
+        are_whole = could_be_ids(np.unique(known))
+        are_shared = are_mostly_shared(known)
+        if BATCH_OR_GENE.fullmatch(names[j]):
+            stands_among_counts = j not in _at_an_edge(values) and _are_counts(values)
+            found[j] = are_whole and are_shared and not stands_among_counts
+        else:
+            found[j] = are_whole or are_shared
+    return found
+
+
+def are_mostly_shared(cells: np.ndarray) -> bool:
+    """Whether most of the samples have a value that another has too."""
+    n_shared = pd.Series(cells).duplicated(keep=False).sum()
+    return bool(2 * n_shared > len(cells))
 
 
 def are_recurring_ids(name: str, line: np.ndarray) -> bool:

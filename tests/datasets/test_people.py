@@ -112,14 +112,14 @@ def test_samples_linked_by_any_column_or_by_their_id_are_one_group(save):
 
 def test_a_guess_does_not_chain_the_people_together(save):
     plates = coded([0, 1, 1, 2, 2, 3, 3, 0] * 2, "plate{}")
-    data = read(save(study(plate=plates, patient=coded(PAIRS))), "diagnosis")
+    data = read(save(study(tray=plates, patient=coded(PAIRS))), "diagnosis")
     assert sets(data) == PAIRS
-    assert read(save(study(coded(PAIRS), plate=plates)), "diagnosis").groups is None
+    assert read(save(study(coded(PAIRS), tray=plates)), "diagnosis").groups is None
 
 
 def test_the_batches_are_not_also_groups(save):
     plates = coded([0, 1, 2, 3] * 4, "plate{}")
-    assert read(save(study(plate=plates)), "diagnosis", batches=plates).groups is None
+    assert read(save(study(tray=plates)), "diagnosis", batches=plates).groups is None
 
 
 def test_a_person_may_span_batches(save):

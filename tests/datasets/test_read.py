@@ -146,14 +146,14 @@ def test_a_sample_without_a_label_is_left_out_aloud(save):
 
 
 def test_display_says_what_was_understood(save):
-    text = with_column(ROWS.replace("\nd,", "\na,"), ["site", "x", "y", "x", "y"])
+    text = with_column(ROWS.replace("\nd,", "\na,"), ["ward", "x", "y", "x", "y"])
     shown = " ".join(repr(read(save(text), "diagnosis")).split())
     for fact in (
         "samples 4",
         "features 3",
         "ill (2), well (2)",
         "missing 1",
-        "'site'",
+        "'ward'",
         "repeat (a)",
     ):
         assert fact in shown
