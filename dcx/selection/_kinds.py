@@ -28,7 +28,7 @@ MOST_COLUMNS = 2000  # evenly spaced ones tell the kind as well as all would
 FEW_READS = 10  # whole numbers that never pass this are scores or codes
 BYTE = 255  # whole numbers that never pass this may be pixels or marks out of a hundred
 CLEAR_SKEW = 0.5  # that logarithms must take away
-WIDE = 30  # the ratio of the bright features' means to the faint ones'
+WIDE = 10  # the ratio of the bright features' means to the faint ones'
 ROUNDED_TOTAL = 0.02  # how far the rows of shares may differ in their totals
 MOST_STRAYS = 10  # columns of another kind
 DEEPER = 2  # depths that differ by less say nothing of which columns follow them
@@ -200,7 +200,7 @@ def _are_intensities_less_background(X: Array) -> bool:
     bright = high > max(BYTE, 5 * middle, -5 * low)
     # In a table of mixed units some columns are tiny. Here all have noise of one size.
     least_spread, usual_spread = np.quantile(np.nanstd(X, axis=0), [0.05, 0.5])
-    return middle > 0 and bright and mostly_skewed and least_spread > usual_spread / WIDE
+    return middle > 0 and bright and mostly_skewed and least_spread > usual_spread / 30
 
 
 def _logarithm(X: Array) -> Logarithm:

@@ -15,26 +15,30 @@ SHUFFLES = 999
 ALIKE = 0.02  # a p-value, for sets that the ids suggest
 
 # For sets that are found by their values alone:
-FEWEST_COLUMNS = 20
+FEWEST_COLUMNS = 10
 LARGEST_SET = 12
 YARDSTICK = 12  # further neighbours, whose spacings show what gap is usual
 SURE = 0.001  # a p-value
 LIKELY = 0.1  # another, which is enough if it holds for...
-WIDESPREAD = 0.4  # ...this share of the samples
+WIDESPREAD = 0.4  # ...this share of the samples...
+FEWEST_SETS = 4  # ...in at least so many sets
+CLOSED = 0.3  # each member past the second makes a closed set so much rarer by chance
 NEARLY_AS_ALIKE = 0.6  # of the usual likeness within a set
 
 
-def likenesses(X: Array, y: Array, batches: Array) -> Array:
-    """The partial correlations (samples, samples): what two share that no others explain.
-
-    Plain correlations would be swamped by whatever many samples have in common, such as a subtype.
-    """
+def correlations(X: Array, y: Array, batches: Array) -> Array:
+    """Those of the samples (samples, samples), once batch and class are taken away."""
     columns = X[:, :: 1 + X.shape[1] // MOST_COLUMNS]
     ranks = stats.rankdata(columns, axis=0, nan_policy="omit")  # so that no outlier dominates
     left = np.nan_to_num(centred(centred(ranks, batches), y))
     left /= np.maximum(np.linalg.norm(left, axis=1, keepdims=True), 1e-9)
+    return (left @ left.T).round(9)
+
+
+def partial_correlations(correlation: Array, y: Array, batches: Array) -> Array:
+    """What two samples share that no others explain, so that a common subtype does not swamp it."""
     taken_away = np.add(y[:, None] == y, batches[:, None] == batches, dtype=float)
-    precision = np.linalg.inv(left @ left.T + RIDGE * np.eye(len(y)) + UNKNOWN * taken_away)
+    precision = np.linalg.inv(correlation + RIDGE * np.eye(len(y)) + UNKNOWN * taken_away)
     scale = precision.diagonal() ** -0.5
     return (-precision * scale * scale[:, None]).round(9)
 
@@ -61,8 +65,9 @@ def look_alikes(likeness: Array, cells: Array) -> Array:
         for members, p in _closed_sets(likeness)
         if not np.array_equal(members, np.flatnonzero(cells == cells[members[0]]))
     ]
-    likely = _pairs_within([members for members, p in found if p < LIKELY], n)
-    if likely.any(axis=1).mean() < WIDESPREAD:
+    likely_sets = [members for members, p in found if p * CLOSED ** (len(members) - 2) < LIKELY]
+    likely = _pairs_within(likely_sets, n)
+    if len(likely_sets) < FEWEST_SETS or likely.any(axis=1).mean() < WIDESPREAD:
         return _pairs_within([members for members, p in found if p < SURE], n)
 
     # This study repeats its subjects, and any that were missed would leak.

@@ -16,7 +16,6 @@ from dcx._engine.checks import Array
 
 FEWEST_FEATURES = 10  # to learn a prior from
 MOST_FREEDOM = 1e4  # of a prior, when the variances differ no more than chance would make them
-NEGLIGIBLE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,26 +72,34 @@ def p_values(squares: Squares) -> Array:
         with_one = stats.f.sf(squares.between / rank / variance, rank, freedom)
         if (squares.freedom < 0.5).any():  # a class has no variance of its own to show
             return with_one
-        return np.fmax(with_one, _with_a_variance_for_each_class(squares, variance, prior))
+        return np.fmax(with_one, _with_a_variance_for_each_class(squares, prior))
 
 
-def _with_a_variance_for_each_class(squares: Squares, pooled: Array, prior: Prior) -> Array:
+def _with_a_variance_for_each_class(squares: Squares, prior: Prior) -> Array:
     """Welch's test; with more than two classes, that of Brown and Forsythe."""
-    own = squares.within / squares.freedom[:, None]
-    shares = squares.freedom / squares.freedom.sum()
-    levels = (own / np.where(pooled > 0, pooled, np.inf)).mean(axis=1)  # of a class, in general
-    levels /= max(levels @ shares, NEGLIGIBLE)
-    by_class = [
-        _moderated(own[c], freedom, Prior(levels[c] * prior.variance, shares[c] * prior.freedom))
-        for c, freedom in enumerate(squares.freedom)
-    ]
+    by_class = [_variances_of_class(squares, c, prior) for c in range(len(squares.freedom))]
     variances, freedoms = np.stack(by_class, axis=1)  # each (classes, features)
 
-    parts = squares.loadings[:, None] * variances
-    expected = parts.sum(axis=0)
+    expected = squares.loadings @ variances
     between_freedom = expected**2 / (variances * (squares.overlap @ variances)).sum(axis=0)
-    within_freedom = expected**2 / (parts**2 / freedoms).sum(axis=0)  # Satterthwaite's
+    within_freedom = freedoms.min(axis=0)  # Satterthwaite's are too many, far out in the tail
     return stats.f.sf(squares.between / expected, between_freedom, within_freedom)
+
+
+def _variances_of_class(squares: Squares, c: int, prior: Prior) -> tuple[Array, Array]:
+    """Drawn towards the other classes' variances, as far as the ratio is alike across features."""
+    freedom = squares.freedom[c]
+    own = squares.within[c] / freedom
+    others_freedom = squares.freedom.sum() - freedom
+    others_squares = np.delete(squares.within, c, axis=0).sum(axis=0)
+    others, _ = _moderated(others_squares / others_freedom, others_freedom, prior)
+    comparable = others > 0
+    ratios = own[comparable] / others[comparable]
+    ratios, ratios_freedom = _moderated(ratios, freedom, Prior.fit(ratios, freedom))
+    freedoms = np.full(len(own), freedom)
+    own[comparable] = ratios * others[comparable]
+    freedoms[comparable] = ratios_freedom
+    return own, freedoms
 
 
 def _moderated(variances: Array, freedom: float, prior: Prior) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from dcx._engine.checks import Array
 from dcx.selection._copies import copies
 from dcx.selection._design import Study
-from dcx.selection._likeness import FEWEST_COLUMNS, are_alike, likenesses, look_alikes
+from dcx.selection._likeness import FEWEST_COLUMNS, are_alike, correlations, look_alikes, partial_correlations
 from dcx.selection._table import varies
 
 Evidence = Literal["copies", "ids", "stems", "values"]
@@ -62,7 +62,8 @@ def _links(study: Study, values: Array) -> Iterator[tuple[Evidence, Array]]:
             yield "ids", ids[:, None] == ids
 
         informative = values[:, varies(values)]
-        likeness = likenesses(informative, study.y, study.batches)
+        correlation = correlations(informative, study.y, study.batches)
+        likeness = partial_correlations(correlation, study.y, study.batches)
         stems = _alike_stems(study, likeness)
         if stems is not None:
             yield "stems", stems[:, None] == stems
@@ -72,7 +73,9 @@ def _links(study: Study, values: Array) -> Iterator[tuple[Evidence, Array]]:
     yield "copies", copied
 
     if not study.has_groups and informative.shape[1] >= FEWEST_COLUMNS:
-        yield "values", look_alikes(likeness, cells=study.batches * len(study.classes) + study.y)
+        cells = study.batches * len(study.classes) + study.y
+        # Partial correlations show pairs best, and plain ones larger sets.
+        yield "values", look_alikes(likeness, cells) | look_alikes(correlation, cells)
 
 
 def _could_be_subjects(sets: Array, study: Study) -> bool:
