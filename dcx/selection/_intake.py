@@ -84,7 +84,7 @@ def take_in(
 
     chosen = choose_transform(transform, study.X, study.features, background=background, keep=kept)
     values = transformed(study, chosen)
-    study, subjects = with_subjects(study, values.scaled)
+    study, subjects = with_subjects(study, values.mostly_measured)
     decisions = [found for found in (left_out, person_column, subjects) if found]
     return Intake(
         study=study,

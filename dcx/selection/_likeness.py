@@ -32,7 +32,9 @@ def correlations(X: Array, y: Array, batches: Array) -> Array:
     ranks = stats.rankdata(columns, axis=0, nan_policy="omit")  # so that no outlier dominates
     left = np.nan_to_num(centred(centred(ranks, batches), y))
     left /= np.maximum(np.linalg.norm(left, axis=1, keepdims=True), 1e-9)
-    return (left @ left.T).round(9)
+    correlation = (left @ left.T).round(9)
+    np.fill_diagonal(correlation, 1)  # also for a sample with no values
+    return correlation
 
 
 def partial_correlations(correlation: Array, y: Array, batches: Array) -> Array:

@@ -72,17 +72,20 @@ def p_values(squares: Squares) -> Array:
         with_one = stats.f.sf(squares.between / rank / variance, rank, freedom)
         if (squares.freedom < 0.5).any():  # a class has no variance of its own to show
             return with_one
-        return np.fmax(with_one, _with_a_variance_for_each_class(squares, prior))
+        return np.fmax(with_one, _with_a_variance_for_each_class(squares, variance, prior))
 
 
-def _with_a_variance_for_each_class(squares: Squares, prior: Prior) -> Array:
+def _with_a_variance_for_each_class(squares: Squares, pooled: Array, prior: Prior) -> Array:
     """Welch's test; with more than two classes, that of Brown and Forsythe."""
     by_class = [_variances_of_class(squares, c, prior) for c in range(len(squares.freedom))]
     variances, freedoms = np.stack(by_class, axis=1)  # each (classes, features)
 
     expected = squares.loadings @ variances
     between_freedom = expected**2 / (variances * (squares.overlap @ variances)).sum(axis=0)
-    within_freedom = freedoms.min(axis=0)  # Satterthwaite's are too many, far out in the tail
+    # Satterthwaite's degrees of freedom trust each feature's own variances, and are too many far
+    # out in the tail. Here the class that usually weighs most has its own, and the others add some.
+    usual = squares.loadings * np.nan_to_num(np.nanmedian(variances / pooled, axis=1), nan=1)
+    within_freedom = (usual / usual.max()) ** 3 @ freedoms
     return stats.f.sf(squares.between / expected, between_freedom, within_freedom)
 
 

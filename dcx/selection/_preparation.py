@@ -11,6 +11,7 @@ from dcx._engine.checks import Array
 from dcx._engine.inputs import check_rows
 from dcx._engine.words import Message, listed
 from dcx.selection._batches import compared_within_batches
+from dcx.selection._counts import CommonDepth
 from dcx.selection._design import Study
 from dcx.selection._gaps import filled, learned_fills
 from dcx.selection._table import as_numbers, can_pick_by_name, row_names, varies
@@ -55,6 +56,14 @@ class Transformed:
     by_row: Array  # after `each_row`: the folds learn the rest for themselves
     scaling: Scaling  # learned from every row
     scaled: Array  # after that too; for describing the study, and never for estimating an error
+
+    @property
+    def mostly_measured(self) -> Array:
+        """`scaled`, with gaps for samples that were mostly topped up, and so look alike."""
+        if not isinstance(self.scaling, CommonDepth):
+            return self.scaled
+        shallow = np.nansum(self.by_row, axis=1) < self.scaling.reads / 2
+        return np.where(shallow[:, None], np.nan, self.scaled)
 
 
 def transformed(study: Study, transform: Transform) -> Transformed:
