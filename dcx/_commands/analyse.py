@@ -52,6 +52,8 @@ def _run(out: Path, overwrite: bool, **options: Any) -> None:
     print(data._summary(as_flag), end="\n\n")
     if settings.get("transform") == "none":
         settings["transform"] = None
+    if options.get("groups") == "none":  # or analyse would look for some
+        settings["groups"] = "none"
     kept_features = [name for name in options.get("keep", []) if name in data.X.columns]
     result = analyse(data, keep=kept_features, **settings)
     for paragraph in result._paragraphs():
@@ -74,7 +76,7 @@ def _parser() -> argparse.ArgumentParser:
         required=True,
         help="the classes: a column, a GEO characteristic, a file or FILE:COLUMN",
     )
-    add("--groups", type=_source, help="samples that belong together, such as a patient's")
+    add("--groups", type=_source, help="samples that belong together, such as a patient's; or none")
     add("--batches", type=_source, help="samples that were measured together")
     add("--classes", nargs="+", metavar="LABEL", help="analyse only the samples of these")
     uses = "; ".join(f"{name} {use}" for name, use in TRANSFORMS.items())

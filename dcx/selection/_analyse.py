@@ -96,7 +96,7 @@ def analyse(
         Such as the patient. A group is held out whole, also inside ``ShrunkenLDA``. The test
         compares samples within each group that has several labels, and shuffles the others whole.
         By default they are found from the ids, a column such as "patient", and rows that are alike.
-        Copies of a sample are held out together in any case.
+        With "none", only copies of a sample are held out together, as they always are.
     batches : array-like of shape (samples,), optional
         Such as the day or the machine. Classes are then compared within batches: in training, the
         errors, the AUC, the test and the features. New samples need no batch.

@@ -18,6 +18,8 @@ from dcx.selection._preparation import Recipe, Transformed, check_measured, tran
 from dcx.selection._subjects import with_subjects
 from dcx.selection._transforms import AUTO, check_transform
 
+NO_GROUPS = "none"  # as `groups`: every sample is a subject of its own
+
 
 @dataclass(frozen=True)
 class Given:
@@ -38,6 +40,8 @@ class Given:
             y = dataset.y if y is None else y
             groups = dataset.groups if groups is None else groups
             batches = dataset.batches if batches is None else batches
+        if isinstance(groups, str) and groups == NO_GROUPS:
+            groups = np.arange(len(X))
         if y is None:
             raise ValueError(
                 "There are no labels: pass each sample's class as y, or a Dataset that was read "

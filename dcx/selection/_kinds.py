@@ -56,7 +56,7 @@ def choose_transform(
         not_reads = _not_reads(X, features) & ~features.isin(keep)
         return Counts(not_reads=tuple(np.flatnonzero(not_reads).tolist()))
     if name == Proportions.name:
-        return Proportions(of_reads=_are_scaled_reads(X))
+        return Proportions(of_reads=bool(_are_scaled_reads(X)))
     return TRANSFORMS[name]()
 
 
@@ -84,7 +84,7 @@ def _some_columns(X: Array) -> Array:
 
 def _whole(X: Array) -> Array:
     """For each column, whether it holds only whole numbers."""
-    return ~(X > np.floor(X)).any(axis=0)
+    return np.logical_not((X > np.floor(X)).any(axis=0))
 
 
 def _are_counts(X: Array) -> bool:
@@ -220,10 +220,13 @@ def _rounded(level: float) -> float:
 
 def _not_reads(X: Array, features: pd.Index) -> Array:
     """The few columns of a table of counts that cannot be reads, by their names or their values."""
-    named = np.array([NOT_READS.fullmatch(str(name)) is not None for name in features])
+    found = np.array([NOT_READS.fullmatch(str(name)) is not None for name in features])
     most = min(MOST_STRAYS, X.shape[1] / 5)  # any more, and it is the way of this table
     signs = [(X < 0).any(axis=0), ~_whole(X), _ignore_depth(X)]
-    return np.logical_or.reduce([named, *(marks for marks in signs if marks.sum() <= most)])
+    for marks in signs:
+        if marks.sum() <= most:
+            found |= marks
+    return found
 
 
 def _ignore_depth(X: Array) -> Array:

@@ -14,6 +14,10 @@ from scipy.special import digamma, polygamma
 
 from dcx._engine.checks import Array
 
+# Both were found by simulation, with a small class that is more variable in some of the features.
+CAUTION = 2
+CLOSENESS = 8
+
 FEWEST_FEATURES = 10  # to learn a prior from
 MOST_FREEDOM = 1e4  # of a prior, when the variances differ no more than chance would make them
 
@@ -54,6 +58,16 @@ class Prior:
             prior_freedom = brentq(lambda d: polygamma(1, d / 2) - excess, 1e-3, MOST_FREEDOM)
         return cls(np.exp(logarithms.mean() + _log_bias(prior_freedom)), prior_freedom)
 
+    def widened(self, most_freedom: float) -> "Prior":
+        """Allow for more scatter than was seen, beyond what `most_freedom` accounts for.
+
+        Where a few features stand apart, the variance of the logarithms understates the tail.
+        """
+        if not 0 < self.freedom < most_freedom:
+            return self
+        beyond = 1 / self.freedom - 1 / most_freedom
+        return Prior(self.variance, 1 / (1 / most_freedom + CAUTION * beyond))
+
 
 def _log_bias(freedom: float) -> float:
     """The mean logarithm of a chi-square variable over its degrees of freedom."""
@@ -82,10 +96,13 @@ def _with_a_variance_for_each_class(squares: Squares, pooled: Array, prior: Prio
 
     expected = squares.loadings @ variances
     between_freedom = expected**2 / (variances * (squares.overlap @ variances)).sum(axis=0)
-    # Satterthwaite's degrees of freedom trust each feature's own variances, and are too many far
-    # out in the tail. Here the class that usually weighs most has its own, and the others add some.
-    usual = squares.loadings * np.nan_to_num(np.nanmedian(variances / pooled, axis=1), nan=1)
-    within_freedom = (usual / usual.max()) ** 3 @ freedoms
+    parts = squares.loadings[:, None] * variances
+    satterthwaite = expected**2 / (parts**2 / freedoms).sum(axis=0)
+    # Those are too many where a small class is steady by luck. So there are no more than the class
+    # that usually weighs most has of its own, with some for each that comes close.
+    usual = np.nan_to_num(np.nanmedian(parts / pooled, axis=1), nan=1)
+    closeness = (usual / usual.max()) ** CLOSENESS
+    within_freedom = np.minimum(satterthwaite, closeness.sum() * freedoms[usual.argmax()])
     return stats.f.sf(squares.between / expected, between_freedom, within_freedom)
 
 
@@ -98,7 +115,8 @@ def _variances_of_class(squares: Squares, c: int, prior: Prior) -> tuple[Array, 
     others, _ = _moderated(others_squares / others_freedom, others_freedom, prior)
     comparable = others > 0
     ratios = own[comparable] / others[comparable]
-    ratios, ratios_freedom = _moderated(ratios, freedom, Prior.fit(ratios, freedom))
+    ratio_prior = Prior.fit(ratios, freedom).widened(others_freedom + prior.freedom)
+    ratios, ratios_freedom = _moderated(ratios, freedom, ratio_prior)
     freedoms = np.full(len(own), freedom)
     own[comparable] = ratios * others[comparable]
     freedoms[comparable] = ratios_freedom

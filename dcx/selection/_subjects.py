@@ -12,7 +12,13 @@ from scipy.sparse.csgraph import connected_components
 from dcx._engine.checks import Array
 from dcx.selection._copies import copies
 from dcx.selection._design import Study
-from dcx.selection._likeness import FEWEST_COLUMNS, are_alike, correlations, look_alikes, partial_correlations
+from dcx.selection._likeness import (
+    FEWEST_COLUMNS,
+    are_alike,
+    correlations,
+    look_alikes,
+    partial_correlations,
+)
 from dcx.selection._table import varies
 
 Evidence = Literal["copies", "ids", "stems", "values"]

@@ -8,7 +8,7 @@ WITHIN_GROUPS = "within groups"
 
 def where_shuffled(study: Study) -> str:
     """Among or within what the labels can move, batches aside."""
-    if not study.has_groups:
+    if study.n_groups == len(study.y):
         return "among samples"
     if not study.in_mixed_group.any():
         return "among groups"

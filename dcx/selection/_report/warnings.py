@@ -18,6 +18,9 @@ EVIDENCE = {
     "stems": "share part of an id and are alike",
     "values": "are as alike as if they came from one subject",
 }
+OVERRULE = Message(
+    "name the subjects in ", Option("groups"), ", or pass ", Option("groups", "none"), "."
+)
 FAULTS = {
     "distant": "far from the rest of the class",
     "shallow": "under a tenth of the usual reads",
@@ -152,14 +155,13 @@ def _on_subjects(caution: Subjects) -> Message:
         return Message(
             fact,
             f"That leaves class {caution.lone_class!r} with a single subject, from which nothing "
-            "can be learned about others. If that is wrong, name each sample's subject in ",
-            Option("groups"),
-            ".",
+            "can be learned about others. If that is wrong, ",
+            OVERRULE,
         )
     done = "One would give away another, so each set was held out together."
     if caution.evidence == ("copies",):
         return Message(fact, done)
-    return Message(fact, done, " To overrule that, name the subjects in ", Option("groups"), ".")
+    return Message(fact, done, " If that is wrong, ", OVERRULE)
 
 
 def _on_suspects(caution: found.Suspects) -> Message:

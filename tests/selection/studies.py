@@ -1,0 +1,57 @@
+"""Made-up studies whose truth is known."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from dcx.selection import analyse
+
+HALVES = np.arange(40) % 2
+DEPTHS = {"dense": 50_000, "sparse": 10_000}
+
+
+def quiet(X, y=None, **options):
+    """A quick analysis. Its warnings stay in the result."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return analyse(X, y, **{"permutations": 0, "repeats": 2, "n_jobs": 1} | options)
+
+
+def named(X, ids=None):
+    ids = [f"S{row}" for row in range(len(X))] if ids is None else ids
+    return pd.DataFrame(X, index=ids).add_prefix("g")
+
+
+def found(result):
+    return result.features.index[result.features.fdr <= 0.05]
+
+
+def balanced_error(y, predicted):
+    return np.mean([(predicted[y == c] != c).mean() for c in np.unique(y)])
+
+
+class Reads:
+    """RNA-seq ("dense") or a microbiome ("sparse"), with markers and a few features that bloom."""
+
+    def __init__(self, kind, rng):
+        dense = kind == "dense"
+        self.rng = rng
+        self.depth = DEPTHS[kind]
+        self.dispersion = 0.1 if dense else 3
+        self.fold = 1.7 if dense else 6
+        abundance = rng.lognormal(0, 1.5 if dense else 2, 800 if dense else 300)
+        self.abundance = np.sort(abundance)[::-1]
+        self.markers = np.arange(5, 245, 6) if dense else np.arange(5, 65, 3)
+        self.blooms = np.array([4, 9, 15])
+
+    def draw(self, y, *, depth=1, signal=True, bloom=0):
+        shape = len(y), len(self.abundance)
+        amounts = self.abundance * self.rng.gamma(1 / self.dispersion, self.dispersion, shape)
+        if signal:
+            amounts[np.ix_(y == 1, self.markers[::2])] *= self.fold
+            amounts[np.ix_(y == 1, self.markers[1::2])] /= self.fold
+        shares = amounts / amounts.sum(axis=1, keepdims=True)
+        shares[y == 1] *= 1 - bloom
+        shares[np.ix_(y == 1, self.blooms)] += bloom / len(self.blooms)
+        reads = self.depth * depth * self.rng.lognormal(0, 0.3, len(y))
+        return self.rng.poisson(shares * reads[:, None]).astype(float)
