@@ -76,8 +76,8 @@ def _parser() -> argparse.ArgumentParser:
         required=True,
         help="the classes: a column, a GEO characteristic, a file or FILE:COLUMN",
     )
-    add("--groups", type=_source, help="samples that belong together, such as a patient's; or none")
-    add("--batches", type=_source, help="samples that were measured together")
+    add("--groups", type=_source, help="whose each sample is; found if not given, or none")
+    add("--batches", type=_source, help="when each was measured; found if not given, or none")
     add("--classes", nargs="+", metavar="LABEL", help="analyse only the samples of these")
     uses = "; ".join(f"{name} {use}" for name, use in TRANSFORMS.items())
     add("--transform", choices=TRANSFORMS, help=uses)

@@ -99,7 +99,8 @@ def analyse(
         With "none", only copies of a sample are held out together, as they always are.
     batches : array-like of shape (samples,), optional
         Such as the day or the machine. Classes are then compared within batches: in training, the
-        errors, the AUC, the test and the features. New samples need no batch.
+        errors, the AUC, the test and the features. New samples need no batch. "none" ignores
+        those of a `Dataset`.
     transform : "auto", "log", "counts", "proportions", "snv" or None
         "auto" chooses among the next three and None, from the values alone. "log" is for raw
         intensities. "counts" brings reads to one depth, and "proportions" does the like for shares.

@@ -18,7 +18,7 @@ from dcx.selection._preparation import Recipe, Transformed, check_measured, tran
 from dcx.selection._subjects import with_subjects
 from dcx.selection._transforms import AUTO, check_transform
 
-NO_GROUPS = "none"  # as `groups`: every sample is a subject of its own
+NONE = "none"  # as `groups` or `batches`, it overrules those that would be found
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,10 @@ class Given:
             y = dataset.y if y is None else y
             groups = dataset.groups if groups is None else groups
             batches = dataset.batches if batches is None else batches
-        if isinstance(groups, str) and groups == NO_GROUPS:
+        if isinstance(groups, str) and groups == NONE:
             groups = np.arange(len(X))
+        if isinstance(batches, str) and batches == NONE:
+            batches = None
         if y is None:
             raise ValueError(
                 "There are no labels: pass each sample's class as y, or a Dataset that was read "
