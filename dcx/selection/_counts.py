@@ -13,12 +13,15 @@ import numpy as np
 from scipy.stats import f as f_distribution
 
 from dcx._engine.checks import Array
+from dcx._engine.compiling import compiled
+from dcx._engine.rule import packed
 
 PSEUDOCOUNT = 5  # added before the logarithm, which would otherwise magnify the noise of few reads
 LEAST_MEAN = 5  # reads a sample, for a feature to be used
 LEAST_SEEN = 0.1  # the share of samples in which it must have a read
 ROUNDS = 3  # of working out the reference from the sizes, and the sizes from the reference
 CEILING = 4  # deviations above a feature's mean; reads beyond that add nothing to a sample's size
+NEARLY_NORMAL = 10  # a binomial variance
 UNRELATED = 0.1  # a p-value
 TINY = 1e-9
 
@@ -48,13 +51,7 @@ class Reference:
         """
         weights = 1 / (1 + self.dispersions * self.means)
         weights /= self.means @ weights
-        sizes = np.einsum("nf,f->n", counts, weights)  # in one order, however many rows there are
-        for _ in range(2):
-            expected = np.outer(sizes, self.means)  # a shallow sample has more noise for its size
-            deviations = np.sqrt(expected * (1 + self.dispersions * expected))
-            ceilings = expected + CEILING * (1 + deviations)
-            sizes = np.einsum("nf,f->n", np.minimum(counts, ceilings), weights)
-        return np.maximum(sizes, TINY)
+        return _sizes(packed(counts), weights, self.means, self.dispersions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +82,7 @@ class CommonDepth:
         """The logarithms of the counts at the common depth. Each row is treated by itself."""
         given = counts.take(self.columns, axis=1)
         kept = _without_gaps(given)
-        shares = (self.reference.sizes(kept) / self.size).round(9)  # rounding must not pick a draw
+        shares = (self.reference.sizes(kept) / self.size).round(9)  # so that 1 is exactly 1
         logarithms = np.array(list(map(self._at_common_depth, kept, shares)))
         values = np.zeros(counts.shape)
         values[:, self.columns] = np.where(np.isnan(given), np.nan, logarithms)
@@ -94,9 +91,9 @@ class CommonDepth:
     def _at_common_depth(self, counts: Array, share: float) -> Array:
         if share < 1:
             return self._topped_up(counts, share)
-        whole = counts.astype(np.int64)
-        rng = np.random.default_rng(crc32(whole.tobytes()))  # a sample always gets one answer
-        return np.log2(PSEUDOCOUNT + rng.binomial(whole, 1 / share))
+        rng = np.random.default_rng(crc32(counts.tobytes()))  # a sample always gets one answer
+        draws = rng.random(len(counts)), rng.standard_normal(len(counts))
+        return np.log2(PSEUDOCOUNT + thinned(counts, 1 / share, *draws))
 
     def _topped_up(self, counts: Array, share: float) -> Array:
         """The logarithm to expect, had a sample with this share of the depth been read on."""
@@ -107,6 +104,47 @@ class CommonDepth:
         variance = more * (1 + unread)
         level = PSEUDOCOUNT + counts + more
         return np.log2(level) - np.log2(1 + variance / level**2) / 2  # exact for a log-normal
+
+
+@compiled(error_model="numpy", nogil=True)
+def thinned(counts: Array, share: float, uniforms: Array, normals: Array) -> Array:
+    """Keep each read with this chance. NumPy's binomial would take most of an analysis's time."""
+    rarer = min(share, 1 - share)  # of the two fates, which is the quicker to count
+    odds = rarer / (1 - rarer)
+    log_miss = np.log1p(-rarer)
+    kept = np.empty(len(counts))
+    for f, n in enumerate(counts):
+        variance = n * share * (1 - share)
+        if variance > NEARLY_NORMAL:
+            kept[f] = min(max(np.rint(n * share + np.sqrt(variance) * normals[f]), 0), n)
+            continue
+        k = 0
+        chance = np.exp(n * log_miss)
+        left = uniforms[f] - chance
+        while left > 0 and k < n:
+            k += 1
+            chance *= odds * (n - k + 1) / k
+            left -= chance
+        kept[f] = k if share <= 0.5 else n - k
+    return kept
+
+
+@compiled(error_model="numpy", nogil=True, fastmath=True)
+def _sizes(counts: Array, weights: Array, means: Array, dispersions: Array) -> Array:
+    """Weighted sums, in which no count may pass its ceiling at the size that was last found."""
+    sizes = np.empty(len(counts))
+    for i in range(len(counts)):
+        row = counts[i]
+        size = 1 / TINY
+        for _ in range(ROUNDS):
+            total = 0.0
+            for f in range(len(row)):
+                expected = size * means[f]
+                deviation = np.sqrt(expected * (1 + dispersions[f] * expected))
+                total += weights[f] * min(row[f], expected + CEILING * (1 + deviation))
+            size = max(total, TINY)
+        sizes[i] = size
+    return sizes
 
 
 def _without_gaps(counts: Array) -> Array:

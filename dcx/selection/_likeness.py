@@ -1,6 +1,6 @@
 """Which samples are as alike as two from one subject, once class and batch are allowed for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from scipy import stats
@@ -62,11 +62,11 @@ def look_alikes(likeness: Array, cells: Array) -> Array:
     `cells` numbers the classes within batches. A whole cell is alike for other reasons.
     """
     n = len(likeness)
-    found = [
+    found = _surest(
         (members, p)
         for members, p in _closed_sets(likeness)
         if not np.array_equal(members, np.flatnonzero(cells == cells[members[0]]))
-    ]
+    )
     likely_sets = [members for members, p in found if p * CLOSED ** (len(members) - 2) < LIKELY]
     likely = _pairs_within(likely_sets, n)
     if len(likely_sets) < FEWEST_SETS or likely.any(axis=1).mean() < WIDESPREAD:
@@ -75,7 +75,18 @@ def look_alikes(likeness: Array, cells: Array) -> Array:
     # This study repeats its subjects, and any that were missed would leak.
     others = np.where(np.eye(n, dtype=bool), -np.inf, likeness)
     nearest = others == others.max(axis=1, keepdims=True)
+    nearest[likely.any(axis=1)] = False
     return likely | (nearest & (others > NEARLY_AS_ALIKE * np.median(likeness[likely])))
+
+
+def _surest(found: Iterable[tuple[Array, float]]) -> list[tuple[Array, float]]:
+    """Pass over a set that holds a surer one, as two pairs of twins that lie near would."""
+    kept: list[tuple[Array, float]] = []
+    for members, p in found:  # the smallest come first
+        parts = [part_p for part, part_p in kept if np.isin(part, members).all()]
+        if min(parts, default=1) >= min(p, ALIKE):
+            kept.append((members, p))
+    return kept
 
 
 def _closed_sets(likeness: Array) -> Iterator[tuple[Array, float]]:

@@ -86,10 +86,10 @@ def p_values(squares: Squares) -> Array:
         with_one = stats.f.sf(squares.between / rank / variance, rank, freedom)
         if (squares.freedom < 0.5).any():  # a class has no variance of its own to show
             return with_one
-        return np.fmax(with_one, _with_a_variance_for_each_class(squares, variance, prior))
+        return np.fmax(with_one, _with_a_variance_for_each_class(squares, prior))
 
 
-def _with_a_variance_for_each_class(squares: Squares, pooled: Array, prior: Prior) -> Array:
+def _with_a_variance_for_each_class(squares: Squares, prior: Prior) -> Array:
     """Welch's test; with more than two classes, that of Brown and Forsythe."""
     by_class = [_variances_of_class(squares, c, prior) for c in range(len(squares.freedom))]
     variances, freedoms = np.stack(by_class, axis=1)  # each (classes, features)
@@ -98,11 +98,10 @@ def _with_a_variance_for_each_class(squares: Squares, pooled: Array, prior: Prio
     between_freedom = expected**2 / (variances * (squares.overlap @ variances)).sum(axis=0)
     parts = squares.loadings[:, None] * variances
     satterthwaite = expected**2 / (parts**2 / freedoms).sum(axis=0)
-    # Those are too many where a small class is steady by luck. So there are no more than the class
-    # that usually weighs most has of its own, with some for each that comes close.
-    usual = np.nan_to_num(np.nanmedian(parts / pooled, axis=1), nan=1)
-    closeness = (usual / usual.max()) ** CLOSENESS
-    within_freedom = np.minimum(satterthwaite, closeness.sum() * freedoms[usual.argmax()])
+    # Those are too many where a small class is steady by luck. So there are no more than the
+    # smallest class has of its own, with some from each class that comes close to it in size.
+    closeness = (squares.loadings / squares.loadings.max()) ** CLOSENESS
+    within_freedom = np.minimum(satterthwaite, closeness.sum() * freedoms[closeness.argmax()])
     return stats.f.sf(squares.between / expected, between_freedom, within_freedom)
 
 

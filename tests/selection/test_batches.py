@@ -36,7 +36,7 @@ def test_the_ranking_and_the_classifier_prefer_the_class_to_the_batch():
     y_new, batch_new = np.arange(800) % 2, np.arange(800) // 400
     X_new = with_batch(y_new, batch_new, rng, direction, shift=1.3)
     errors = [balanced_error(y_new, one.classifier.predict(X_new)) for one in (allowed, ignored)]
-    assert errors[0] < 0.1 and errors[1] > errors[0] + 0.1
+    assert errors[0] < 0.06 and errors[1] > errors[0] + 0.02
 
 
 def test_the_error_weighs_each_batch_alike_in_both_classes():

@@ -23,7 +23,7 @@ def test_quality_controls_make_no_signal_and_are_not_dropped_in_silence(label, s
 
 @pytest.mark.parametrize("label", ["healthy", "standard care", "Liverpool", "negative control"])
 def test_with_three_classes_the_verdict_says_which_pairs_differ(label):
-    results = [quiet(*with_a_third(label, seed=seed), permutations=19) for seed in range(5)]
+    results = [quiet(*with_a_third(label, seed=seed), permutations=99) for seed in range(5)]
     for result in results:
         differing = {frozenset(pair) for pair in result.pairs.index[result.pairs.differ]}
         assert differing >= {frozenset([label, "case"]), frozenset([label, "control"])}

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn.base import clone
 
-from dcx.selection._counts import PSEUDOCOUNT, CommonDepth
+from dcx.selection._counts import PSEUDOCOUNT, CommonDepth, thinned
 from tests.selection.studies import HALVES, Reads, balanced_error, found, quiet
 
 KINDS = pytest.mark.parametrize("kind", ["dense", "sparse"])
@@ -90,6 +91,15 @@ def test_each_fold_learns_from_its_training_rows_alone(form):
         out = (result.folds[0] == fold).to_numpy()
         by_hand = clone(result.classifier).fit(X[~out], HALVES[~out]).decision_function(X[out])
         assert result.predictions["score for 1"][out].tolist() == pytest.approx(by_hand, abs=1e-6)
+
+
+@pytest.mark.parametrize("n", [0, 1, 7, 38, 45, 900])
+@pytest.mark.parametrize("share", [0.01, 0.5, 0.8, 1.0])
+def test_thinning_is_binomial(n, share):
+    grid = (np.arange(10_000) + 0.5) / 10_000
+    kept = thinned(np.full(len(grid), float(n)), share, grid, stats.norm.ppf(grid))
+    below = (kept[:, None] <= np.arange(n + 1)).mean(axis=0)
+    assert below == pytest.approx(stats.binom.cdf(np.arange(n + 1), n, share), abs=0.005)
 
 
 def test_sizes_follow_the_depth_and_topping_up_gives_the_expected_logarithm():
