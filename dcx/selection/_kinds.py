@@ -11,7 +11,7 @@ from scipy import stats
 from dcx._engine.checks import Array
 from dcx.selection._gaps import known_means
 from dcx.selection._shares import smallest_positive
-from dcx.selection._table import varies
+from dcx.selection._table import some_columns, varies
 from dcx.selection._transforms import (
     AUTO,
     MOST_READS,
@@ -24,7 +24,6 @@ from dcx.selection._transforms import (
 )
 
 MANY_FEATURES = 20  # fewer than this say little about what kind of values they are
-MOST_COLUMNS = 2000  # evenly spaced ones tell the kind as well as all would
 FEW_READS = 10  # whole numbers that never pass this are scores or codes
 BYTE = 255  # whole numbers that never pass this may be pixels or marks out of a hundred
 CLEAR_SKEW = 0.5  # that logarithms must take away
@@ -62,7 +61,7 @@ def choose_transform(
 
 def kind_of(X: Array) -> type[Transform]:
     """The transform that such values need."""
-    some = _some_columns(X)
+    some = some_columns(X)
     negative = (X < 0).any(axis=0)
     if negative.sum() <= min(MOST_STRAYS, X.shape[1] / 50):  # such as a temperature among counts
         others = some[:, ~(some < 0).any(axis=0)]
@@ -75,11 +74,6 @@ def kind_of(X: Array) -> type[Transform]:
     if not _need_logarithms(some):
         return AsGiven
     return Proportions if _common_scale(some) > 0.5 else Logarithm
-
-
-def _some_columns(X: Array) -> Array:
-    columns = np.flatnonzero(varies(X))
-    return X[:, columns[:: 1 + len(columns) // MOST_COLUMNS]]
 
 
 def _whole(X: Array) -> Array:
@@ -159,7 +153,7 @@ def _are_scaled_reads(X: Array) -> bool:
     units = smallest_positive(X)
     if not np.isfinite(units).all() or np.ptp(units) < 1e-6 * units.max():  # merely rounded
         return False
-    multiples = _some_columns(X) / units[:, None]
+    multiples = some_columns(X) / units[:, None]
     small = multiples[(multiples > 1.2) & (multiples < 20)]
     return len(small) >= len(X) and (np.abs(small - small.round()) < 0.05).mean() > 0.9
 
@@ -205,7 +199,7 @@ def _are_intensities_less_background(X: Array) -> bool:
 
 def _logarithm(X: Array) -> Logarithm:
     """With a background at the level of the noise below 0, or just under the smallest values."""
-    some = _some_columns(X)
+    some = some_columns(X)
     least = smallest_positive(X).min() / 2
     if (some < 0).any():
         return Logarithm(background=_rounded(np.median(-some[some < 0])))

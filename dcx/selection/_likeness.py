@@ -7,8 +7,8 @@ from scipy import stats
 
 from dcx._engine.checks import Array
 from dcx.selection._gaps import centred
+from dcx.selection._table import some_columns
 
-MOST_COLUMNS = 2000  # evenly spaced ones tell a likeness as well as all would
 RIDGE = 0.3  # keeps the inverse of the samples' correlations steady
 UNKNOWN = 10  # the variance of a class's or a batch's mean, against a sample's 1
 SHUFFLES = 999
@@ -28,7 +28,7 @@ NEARLY_AS_ALIKE = 0.6  # of the usual likeness within a set
 
 def correlations(X: Array, y: Array, batches: Array) -> Array:
     """Those of the samples (samples, samples), once batch and class are taken away."""
-    columns = X[:, :: 1 + X.shape[1] // MOST_COLUMNS]
+    columns = some_columns(X)
     ranks = stats.rankdata(columns, axis=0, nan_policy="omit")  # so that no outlier dominates
     left = np.nan_to_num(centred(centred(ranks, batches), y))
     left /= np.maximum(np.linalg.norm(left, axis=1, keepdims=True), 1e-9)

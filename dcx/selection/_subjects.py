@@ -1,7 +1,7 @@
 """Finding the rows that belong to one subject, so that they are held out together."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -22,6 +22,8 @@ from dcx.selection._likeness import (
 from dcx.selection._table import varies
 
 Evidence = Literal["copies", "ids", "stems", "values"]
+# From a study, its values and the groups so far, to the linked pairs (samples, samples).
+Finder = Callable[[Study, Array, Array], Array]
 
 TOKEN = re.compile(r"[^\W\d_]*\d+|[^\W\d_]+")  # P01_V1 has two, and so has P01a
 MOST_TOKENS = 6
@@ -42,13 +44,17 @@ def with_subjects(study: Study, values: Array) -> tuple[Study, Subjects | None]:
 
     Groups that the user gave are joined only where they hold copies of one sample.
     """
-    together = study.groups[:, None] == study.groups
+    finders: dict[Evidence, Finder] = {"copies": _by_copies}
+    if not study.has_groups:
+        finders = {"ids": _by_ids, "stems": _by_stems, **finders, "values": _by_values}
+    groups = study.groups
     evidence: list[Evidence] = []
-    for kind, linked in _links(study, values):
+    for kind, find in finders.items():
+        together = groups[:, None] == groups
+        linked = find(study, values, groups)
         if (linked & ~together).any():
             evidence.append(kind)
             groups = connected_components(together | linked, directed=False)[1]
-            together = groups[:, None] == groups
     if not evidence:
         return study, None
 
@@ -59,52 +65,63 @@ def with_subjects(study: Study, values: Array) -> tuple[Study, Subjects | None]:
     return (grouped if lone_class is None else study), subjects
 
 
-def _links(study: Study, values: Array) -> Iterator[tuple[Evidence, Array]]:
-    """Each kind of evidence, the surest first, with the pairs (samples, samples) that it links."""
+def _by_ids(study: Study, values: Array, groups: Array) -> Array:
+    ids = pd.factorize(study.ids.to_numpy(), use_na_sentinel=False)[0]
+    return (ids[:, None] == ids) & _could_be_subjects(ids, study)
+
+
+def _by_stems(study: Study, values: Array, groups: Array) -> Array:
+    """Ids that agree in part, such as P01_V1 and P01_V2, if their rows are alike.
+
+    Of several readings the one with the likest rows wins, since the visit may be shared too.
+    """
     n = len(study.y)
-    if not study.has_groups:
-        ids = pd.factorize(study.ids.to_numpy(), use_na_sentinel=False)[0]
-        if _could_be_subjects(ids, study):
-            yield "ids", ids[:, None] == ids
+    best = np.zeros((n, n), dtype=bool)
+    readings = [
+        sets
+        for sets in _readings(study.ids)
+        if _could_be_subjects(sets, study) and np.bincount(sets).max() <= n / 4
+    ]
+    if not readings:
+        return best
+    correlation = correlations(values, study.y, study.batches)
+    likeness = partial_correlations(correlation, study.y, study.batches)
+    best_strength = 0.0
+    for sets in readings:
+        pairs = np.triu(sets[:, None] == sets, 1)
+        strength = likeness[pairs].sum() / np.sqrt(pairs.sum())
+        if strength > best_strength and are_alike(likeness, sets, study.y):
+            best = pairs
+            best_strength = strength
+    return best
 
-        informative = values[:, varies(values)]
-        correlation = correlations(informative, study.y, study.batches)
-        likeness = partial_correlations(correlation, study.y, study.batches)
-        stems = _alike_stems(study, likeness)
-        if stems is not None:
-            yield "stems", stems[:, None] == stems
 
-    copied = np.zeros((n, n), dtype=bool)
-    copied[tuple(copies(study.X, study.ranks).T)] = True
-    yield "copies", copied
+def _by_copies(study: Study, values: Array, groups: Array) -> Array:
+    linked = np.zeros((len(groups), len(groups)), dtype=bool)
+    linked[tuple(copies(study.X, study.ranks).T)] = True
+    return linked
 
-    if not study.has_groups and informative.shape[1] >= FEWEST_COLUMNS:
-        cells = study.batches * len(study.classes) + study.y
-        # Partial correlations show pairs best, and plain ones larger sets.
-        yield "values", look_alikes(likeness, cells) | look_alikes(correlation, cells)
+
+def _by_values(study: Study, values: Array, groups: Array) -> Array:
+    """Rows that look alike. One row stands for each group that has been found."""
+    linked = np.zeros((len(groups), len(groups)), dtype=bool)
+    if varies(values).sum() < FEWEST_COLUMNS:
+        return linked
+    rows = np.sort(np.unique(groups, return_index=True)[1])
+    y = study.y[rows]
+    batches = study.batches[rows]
+    cells = batches * len(study.classes) + y
+    correlation = correlations(values[rows], y, batches)
+    partial = partial_correlations(correlation, y, batches)
+    # Partial correlations show pairs best, and plain ones larger sets.
+    linked[np.ix_(rows, rows)] = look_alikes(partial, cells) | look_alikes(correlation, cells)
+    return linked
 
 
 def _could_be_subjects(sets: Array, study: Study) -> bool:
     """Whether some samples share a set, and the sets are more than the classes over again."""
     n_sets = sets.max() + 1
     return len(study.classes) < n_sets < len(sets)
-
-
-def _alike_stems(study: Study, likeness: Array) -> Array | None:
-    """The sets of ids that agree in part, such as P01_V1 and P01_V2, if their rows are alike.
-
-    Of several readings the one with the likest rows wins, since the visit may be shared too.
-    """
-    if not isinstance(study.index.dtype, pd.StringDtype) and study.index.dtype != object:
-        return None
-    best, best_likeness = None, 0.0
-    for sets in _readings(study.ids):
-        if _could_be_subjects(sets, study) and np.bincount(sets).max() <= len(sets) / 4:
-            pairs = np.triu(sets[:, None] == sets, 1)
-            strength = likeness[pairs].sum() / np.sqrt(pairs.sum())
-            if strength > best_likeness and are_alike(likeness, sets, study.y):
-                best, best_likeness = sets, strength
-    return best
 
 
 def _readings(ids: pd.Index) -> Iterator[Array]:

@@ -8,10 +8,10 @@ from scipy import stats
 from dcx._engine.checks import Array
 from dcx.selection._design import Study
 from dcx.selection._gaps import filled, known_means
+from dcx.selection._table import some_columns
 
 Fault = Literal["distant", "shallow", "gappy"]
 
-MOST_COLUMNS = 2000  # evenly spaced ones tell a distance as well as all would
 FEWEST_COLUMNS = 5
 DISTANT = 2  # times as far from its class as the typical sample is...
 DEVIATIONS = 4  # ...and this far beyond the scatter of those distances
@@ -37,7 +37,7 @@ def _typical(values: Array, y: Array) -> Array:
 
 
 def _distant(values: Array, study: Study) -> Array:
-    some = values[:, :: 1 + values.shape[1] // MOST_COLUMNS]
+    some = some_columns(values)
     residuals = filled(some, known_means(some))
     for sets in (study.batches, study.y):
         for own in np.flatnonzero(np.bincount(sets) >= 3):  # of two, either could be the odd one

@@ -7,6 +7,8 @@ import pandas as pd
 
 from dcx._engine.checks import Array
 
+ENOUGH_COLUMNS = 2000
+
 
 def as_numbers(X: Any) -> tuple[Array, pd.Index]:
     """Return a copy of X's values, with NaN for a gap, and the names of its columns."""
@@ -61,3 +63,9 @@ def told_apart(names: pd.Index) -> pd.Index:
 def varies(values: Array, axis: int = 0) -> Array:
     """For each column (or row, with axis=1), whether it holds two different numbers."""
     return np.fmax.reduce(values, axis) > np.fmin.reduce(values, axis)
+
+
+def some_columns(values: Array) -> Array:
+    """Evenly spaced ones of those that vary, which describe a table as well as all would."""
+    columns = np.flatnonzero(varies(values))
+    return values[:, columns[:: 1 + len(columns) // ENOUGH_COLUMNS]]
