@@ -72,7 +72,7 @@ class Transform(ABC):
 @dataclass(frozen=True)
 class AsGiven(Transform):
     name = None
-    suits = "ones that need no transform"
+    suits = "measurements that are ready for use"
 
     def description(self, scaling: Scaling) -> str:
         return "used as given"

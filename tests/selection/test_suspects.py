@@ -21,8 +21,8 @@ def test_a_failed_sample_is_named_with_what_leaving_it_out_would_change(fault):
     dropped = quiet(X.drop(X.index[5]), y.drop(X.index[5]))
     (warning,) = kept.warnings
     assert f"were kept: {X.index[5]} (" in warning and len(kept.predictions) == 40
-    assert f"would be {dropped.error:.0%} and not {kept.error:.0%}" in warning
-    assert f"{len(found(dropped))} features would pass and not {len(found(kept))}" in warning
+    assert f"go from {kept.error:.0%} to {dropped.error:.0%}" in warning
+    assert f"pass from {len(found(kept))} to {len(found(dropped))}." in warning
     assert dropped.warnings == ()
 
 

@@ -64,7 +64,7 @@ def render(findings: Findings, spelling: Spelling) -> str:
         findings=findings,
         warnings=verdict.warning_paragraphs(findings),
         conclusions=verdict.conclusions(findings),
-        overview=figure.plot(findings),
+        overview=figure.plot,
         methods=methods.paragraph(findings),
         versions=_versions(),
     )

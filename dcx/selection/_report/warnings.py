@@ -170,8 +170,8 @@ def _on_suspects(caution: found.Suspects) -> Message:
     kept, dropped = caution.with_them, caution.without_them
     if kept and dropped:
         sentences.append(
-            f"Without them the error would be {dropped.error:.0%} and not {kept.error:.0%}, and "
-            f"{counted(dropped.discoveries, 'feature')} would pass and not {kept.discoveries}."
+            f"Without them the error would go from {kept.error:.0%} to {dropped.error:.0%}, and "
+            f"the features that pass from {kept.discoveries:,} to {dropped.discoveries:,}."
         )
         if not isnan(kept.p_value + dropped.p_value):
             finds = "a signal" if dropped.p_value <= LEVEL else "no signal"
