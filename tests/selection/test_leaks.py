@@ -13,7 +13,7 @@ def noise(columns, seed=0):
     return np.random.default_rng(seed).normal(size=(40, columns))
 
 
-@pytest.mark.parametrize("columns, blur", [(2, 0), (500, 0.4), (10, 0.01)])
+@pytest.mark.parametrize("columns, blur", [(2, 0), (500, 0), (500, 0.4)])
 def test_rows_entered_twice_are_named_and_held_out_together(columns, blur):
     X, y = noise(columns)[:20].repeat(2, axis=0) + blur * noise(columns, 1), Y[:20].repeat(2)
     with pytest.warns(UserWarning, match="row 0 ≈ row 1, row 2 ≈ row 3.* and 15 more"):
@@ -23,9 +23,9 @@ def test_rows_entered_twice_are_named_and_held_out_together(columns, blur):
     assert told.warnings == () and found.table.equals(told.table) and found.null.equals(told.null)
 
 
-def test_identical_rows_of_many_columns_do_not_give_each_other_away():
-    X, y = noise(500)[:20].repeat(2, axis=0), Y[:20].repeat(2)
-    with pytest.warns(UserWarning, match="identical.*row 0 ≈ row 1, row 2 ≈ row 3"):
+def test_twins_that_may_lie_near_other_twins_do_not_give_each_other_away():
+    X, y = noise(10)[:20].repeat(2, axis=0) + 0.01 * noise(10, 1), Y[:20].repeat(2)
+    with pytest.warns(UserWarning, match="near copies.*row 0 ≈ row 1, row 2 ≈ row 3"):
         result = compare(X, y, permutations=19)
     assert result.shuffled == "among groups" and "no evidence of a signal" in result.verdict
     assert result.table.error["1NN"] > 0.3
