@@ -18,6 +18,7 @@
 # _likeness     finding samples that are as alike as one subject's
 # _subjects     from those and from the ids, the groups that the user did not give
 # _suspects     samples that look failed
+# _levels       classes that differ as depth or loading would make them
 # _cautions     what is wrong or doubtful in a study, and what was done about it, as data
 # _intake       calls the above, for `analyse` and `compare` alike
 # _resampling   folds, and the one runner that trains and tests on them

@@ -19,13 +19,14 @@ from dcx.selection._findings import Findings
 from dcx.selection._intake import Given, Intake, take_in
 from dcx.selection._learners import RuleLearner, fitted_copy, seeded
 from dcx.selection._limits import check_size_to_analyse
+from dcx.selection._metrics import score_margins
 from dcx.selection._permutation import PermutationTest, permutation_test
 from dcx.selection._preparation import Preparation, transformed, with_names
 from dcx.selection._report import figure, methods, page, verdict
 from dcx.selection._report.display import DisplaysVerdict
 from dcx.selection._report.warnings import warn_of
 from dcx.selection._resampling import FOLDS, cross_validate, stratified_folds
-from dcx.selection._suspects import find_suspects
+from dcx.selection._suspects import contrary, find_suspects
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -219,6 +220,10 @@ def _on_suspects(result: Analysis, plan: _Plan) -> list[Caution]:
     transform = intake.recipe.transform
     reads = np.nansum(intake.values.by_row, axis=1) if transform.gives_reads else None
     faults = find_suspects(intake.study, intake.values.scaled, reads)
+    margins = score_margins(result.held_out.scores)
+    mislabelled = contrary(margins[:, np.arange(len(intake.study.y)), intake.study.y])
+    if mislabelled.any() and not faults and not result.withheld:
+        faults["contrary"] = mislabelled
     if not faults:
         return []
     ids = {fault: intake.study.ids_of(marks) for fault, marks in faults.items()}

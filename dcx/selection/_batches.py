@@ -10,8 +10,11 @@ NEGLIGIBLE = 1e-9
 
 def contrasts_within(y: Array, blocks: Array) -> Array:
     """An orthonormal basis (samples, k) of the class differences that lie within the blocks."""
-    design = centred(np.eye(y.max() + 1)[y], blocks)
-    basis, lengths, _ = np.linalg.svd(design, full_matrices=False)
+    return basis_of(centred(np.eye(y.max() + 1)[y], blocks))
+
+
+def basis_of(columns: Array) -> Array:
+    basis, lengths, _ = np.linalg.svd(columns, full_matrices=False)
     return basis[:, lengths > NEGLIGIBLE]
 
 

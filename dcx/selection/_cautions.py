@@ -18,6 +18,7 @@ from dcx.selection._classes import LeftOut
 from dcx.selection._design import LEVEL, Study
 from dcx.selection._gaps import markers_by_gaps
 from dcx.selection._kinds import kind_of
+from dcx.selection._levels import UnexplainedLevel, unexplained_level
 from dcx.selection._preparation import Transformed
 from dcx.selection._subjects import Subjects
 from dcx.selection._suspects import Fault
@@ -84,7 +85,7 @@ class GapsPredictClass:
 
 @dataclass(frozen=True)
 class BatchPredictsClass:
-    error: float  # the balanced error of guessing from the batch alone
+    error: float | None  # the balanced error of guessing from the batch, if that beats chance
     n_uncounted: int  # the samples in batches of one class
 
 
@@ -127,6 +128,7 @@ Caution = (
     | SharedNames
     | RecodedLabel
     | UnsuitableTransform
+    | UnexplainedLevel
     | NotReads
     | DepthPredictsClass
     | GapsPredictClass
@@ -141,12 +143,14 @@ def withholds(caution: Caution) -> bool:
     """Whether any error or p-value would mislead, until the user has made a choice."""
     if isinstance(caution, Subjects):
         return caution.lone_class is not None
+    if isinstance(caution, UnexplainedLevel):
+        return not caution.kept
     return isinstance(caution, RecodedLabel | BatchIsClass)
 
 
 def in_doubt(cautions: Iterable[Caution]) -> bool:
     """Whether a difference between the classes may be an artefact that was not allowed for."""
-    doubts = UnsuitableTransform | DepthPredictsClass | GapsPredictClass
+    doubts = UnsuitableTransform | UnexplainedLevel | DepthPredictsClass | GapsPredictClass
     return any(isinstance(caution, doubts) for caution in cautions)
 
 
@@ -178,14 +182,20 @@ def on_study(
     if recoded.any():
         yield RecodedLabel(study.features[recoded].tolist())
 
+    unexplained = None if asked_for else unexplained_level(study, transform)
+    if unexplained:
+        yield unexplained
+        return
+
     needed = kind_of(study.X) if asked_for else type(transform)
     if _is_unsuitable(transform, needed, study.X):
         yield UnsuitableTransform(transform, needed)
     if transform.gives_reads or needed is Counts:
         reads = np.nansum(values.by_row if transform.gives_reads else study.X, axis=1)
-        if _predicts_class(reads, study):
-            yield DepthPredictsClass(_medians_by_class(reads, study), transform.gives_reads)
-    yield from _on_gaps(study)
+        medians = _medians_by_class(reads, study)
+        if _predicts_class(reads, study) and max(medians.values()) > 1.05 * min(medians.values()):
+            yield DepthPredictsClass(medians, transform.gives_reads)
+    yield from _on_gaps(values.by_row, study)
 
 
 def on_design(study: Study) -> Iterator[Caution]:
@@ -201,7 +211,8 @@ def on_design(study: Study) -> Iterator[Caution]:
             counts = pd.crosstab(study.batches, study.y)
             shares = counts / counts.sum()  # of each class (columns) that is in each batch (rows)
             balanced_accuracy = shares.max(axis=1).sum() / len(study.classes)
-            yield BatchPredictsClass(error=1 - balanced_accuracy, n_uncounted=n_uncounted)
+            error = 1 - balanced_accuracy if _leans(study) else None
+            yield BatchPredictsClass(error=error, n_uncounted=n_uncounted)
     if not can_be_tested(study):
         yield TooFewToTest(labellings=study.n_labellings, has_groups=study.has_groups)
 
@@ -215,6 +226,7 @@ def _leans(study: Study) -> bool:
 def _recoded(study: Study) -> Array:
     """Among a few samples, some of many coarse features will match the label by luck."""
     recoded = recodings(study.X, study.label_texts)
+    recoded[recoded] = np.isnan(study.X[:, recoded]).mean(axis=0) <= 0.2
     if not recoded.any():
         return recoded
     steps = np.diff(np.sort(study.X, axis=0), axis=0)
@@ -231,13 +243,13 @@ def _is_unsuitable(transform: Transform, needed: type[Transform], X: Array) -> b
     return False
 
 
-def _on_gaps(study: Study) -> Iterator[Caution]:
-    gaps = np.isnan(study.X)
+def _on_gaps(X: Array, study: Study) -> Iterator[Caution]:
+    gaps = np.isnan(X)
     if not gaps.any():
         return
-    gaps[:, markers_by_gaps(study.X, study.y, study.batches)] = False
+    gaps[:, markers_by_gaps(X, study.y, study.batches)] = False
     if _predicts_class(gaps.sum(axis=1), study):
-        yield GapsPredictClass(_medians_by_class(np.isnan(study.X).sum(axis=1), study))
+        yield GapsPredictClass(_medians_by_class(np.isnan(X).sum(axis=1), study))
 
 
 def _predicts_class(values: Array, study: Study) -> bool:

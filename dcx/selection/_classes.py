@@ -16,7 +16,7 @@ TECHNICAL = re.compile(
     r"|ntc|no[\W_]*template([\W_]*controls?)?|calibra(nt|tor|tion)s?|nist|srm|ltr"
     r"|(plate|kit|extraction|pcr|assay)[\W_]*(controls?|ctrls?))([\W_]*\d+|[\W_]+\w{1,4})?"
     r"|((internal|external|reference|cal)[\W_]*)?(standards?|stds?)([\W_]*(\d+|mix|curve))?"
-    r"|solvent|water|buffer",
+    r"|solvent|water|h2o|buffer|istd|qcpool",
     re.I,
 )
 MOST_GRADES = 8  # numbers that take more values than this, and some only once, are a measurement

@@ -51,7 +51,11 @@ class Reference:
         """
         weights = 1 / (1 + self.dispersions * self.means)
         weights /= self.means @ weights
-        return _sizes(packed(counts), weights, self.means, self.dispersions)
+        sizes = _sizes(_without_gaps(counts), weights, self.means, self.dispersions)
+        gaps = np.isnan(counts)
+        if gaps.any():
+            sizes /= np.maximum(~gaps @ (weights * self.means), TINY)
+        return sizes
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +69,13 @@ class CommonDepth:
     @classmethod
     def fit(cls, counts: Array, y: Array) -> Self:
         columns = _well_read(counts)
-        counts = _without_gaps(counts.take(columns, axis=1))
+        given = counts.take(columns, axis=1)
+        counts = _without_gaps(given)
         totals = np.maximum(counts.sum(axis=1), 1)
         sizes = totals / np.median(totals)
         for _ in range(ROUNDS):
             reference = Reference.of(counts, sizes)
-            sizes = reference.sizes(counts)
+            sizes = reference.sizes(given)
         return cls(columns, reference, _common_size(sizes, y))
 
     @property
@@ -82,7 +87,7 @@ class CommonDepth:
         """The logarithms of the counts at the common depth. Each row is treated by itself."""
         given = counts.take(self.columns, axis=1)
         kept = _without_gaps(given)
-        shares = (self.reference.sizes(kept) / self.size).round(9)  # so that 1 is exactly 1
+        shares = (self.reference.sizes(given) / self.size).round(9)  # so that 1 is exactly 1
         logarithms = np.array(list(map(self._at_common_depth, kept, shares)))
         values = np.zeros(counts.shape)
         values[:, self.columns] = np.where(np.isnan(given), np.nan, logarithms)
@@ -148,7 +153,7 @@ def _sizes(counts: Array, weights: Array, means: Array, dispersions: Array) -> A
 
 
 def _without_gaps(counts: Array) -> Array:
-    return np.fmax(counts, 0)
+    return packed(np.fmax(counts, 0))
 
 
 def _well_read(counts: Array) -> Array:

@@ -132,6 +132,17 @@ class Study:
         return (same_group & other_label).any(axis=1)
 
     @cached_property
+    def _cells(self) -> Array:
+        """Number each group's part in each batch. If no part has two labels, it is left whole.
+
+        That is a pair whose samples were measured apart: it could not be shuffled otherwise.
+        """
+        width = self.batches.max() + 1
+        cells = self.groups * width + self.batches
+        has_two = ((cells[:, None] == cells) & (self.y[:, None] != self.y)).any(axis=1)
+        return np.where(np.isin(self.groups, self.groups[has_two]), cells, self.groups * width)
+
+    @cached_property
     def blocks(self) -> Array:
         """Number the sets in which labels may move: a mixed group, or a batch's other groups."""
         counts = np.zeros((self.n_groups, self.batches.max() + 1))
@@ -139,9 +150,9 @@ class Study:
         shares = counts / counts.sum(axis=1, keepdims=True)
         # Groups that span batches change places only with groups that span them alike.
         keys = [
-            f"group {group}, batch {batch}" if mixed else f"shares {shares[group].tolist()}"
-            for group, batch, mixed in zip(
-                self.groups, self.batches, self.in_mixed_group, strict=True
+            f"cell {cell}" if mixed else f"shares {shares[group].tolist()}"
+            for group, cell, mixed in zip(
+                self.groups, self._cells, self.in_mixed_group, strict=True
             )
         ]
         return pd.factorize(np.array(keys))[0]
@@ -162,7 +173,7 @@ class Study:
         """
         sources = np.empty((count, len(self.y)), dtype=np.int64)
         if self.in_mixed_group.any():
-            cells = self.groups * (self.batches.max() + 1) + self.batches
+            cells = self._cells
             keys = cells + rng.random(sources.shape) / 2  # at random within each cell
             sources[:, cells.argsort(kind="stable")] = keys.argsort(axis=1)
         for block in np.unique(self.blocks[~self.in_mixed_group]):

@@ -12,7 +12,7 @@ from dcx._engine.workers import Workers
 from dcx.rules._shrunken.labellings import ranked_columns
 from dcx.rules._shrunken.table import standardised
 from dcx.selection import _moderated
-from dcx.selection._batches import contrasts_within
+from dcx.selection._batches import basis_of
 from dcx.selection._design import Study
 from dcx.selection._gaps import (
     centred,
@@ -118,21 +118,28 @@ class Features:
         keys = np.column_stack([study.blocks, study.groups, study.y])
         cells, firsts, cell_of = np.unique(keys, axis=0, return_index=True, return_inverse=True)
         blocks, _, y = cells.T
-        contrasts = contrasts_within(y, blocks)
-        same_block = blocks[:, None] == blocks
-        leverages = 1 / same_block.sum(axis=1) + (contrasts**2).sum(axis=1)
+        averages = cell_of.ravel() == np.arange(len(y))[:, None]
+        averages = averages / averages.sum(axis=1, keepdims=True)
+        in_class = (y == np.arange(y.max() + 1)[:, None]).astype(float)
+        in_batch = averages @ np.eye(study.batches.max() + 1)[study.batches]
+        batch_effects = basis_of(centred(in_batch, blocks))  # as in a pair that is split
+
+        def adjusted(values: Array) -> Array:
+            values = centred(values, blocks)
+            return values - batch_effects @ (batch_effects.T @ values)
+
+        contrasts = basis_of(adjusted(in_class.T))
+        leverages = (np.hstack([contrasts, batch_effects]) ** 2).sum(axis=1)
+        leverages += 1 / np.bincount(blocks)[blocks]
         if not contrasts.shape[1] or (1 - leverages).sum() < 0.5:
             return np.full(len(columns), np.nan)
 
         fills = fills_without_labels(self._values, self._sides)  # or the test would test itself
-        averages = cell_of.ravel() == np.arange(len(y))[:, None]
-        averages = averages / averages.sum(axis=1, keepdims=True)
-        in_class = (y == np.arange(y.max() + 1)[:, None]).astype(float)
         between, within, by_gaps = [], [], []
         for block in _in_blocks(columns, len(study.y)):
             given = self._values[:, block]
             X = filled(given, fills[block])
-            values = centred(averages @ X if len(y) < len(X) else X[firsts], blocks)
+            values = adjusted(averages @ X if len(y) < len(X) else X[firsts])
             varies = np.abs(values).max(axis=0) > 1e-12 * np.abs(X).max(axis=0)  # beyond rounding
             values *= varies
             explained = contrasts.T @ values

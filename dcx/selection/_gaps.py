@@ -1,5 +1,6 @@
 """Missing values: which are accidents and which are beyond detection, and how each is filled."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -101,17 +102,25 @@ def learned_fills(X: Array, y: Array, batches: Array, sides: Array) -> tuple[Arr
 def markers_by_gaps(X: Array, y: Array, batches: Array) -> Array:
     """The columns whose gaps follow the class."""
     p_values = gap_p_values(X, y, batches)
-    tested = np.flatnonzero(~np.isnan(p_values))
-    if not (p_values <= FALSE_MARKERS).any():
-        return tested[:0]
-    return tested[stats.false_discovery_control(p_values[tested]) <= FALSE_MARKERS]
+    markers: list[int] = []
+    if (p_values <= FALSE_MARKERS).any():
+        # Those with unusually many gaps are tested apart, or the many with a few would drown them.
+        unusual = _unusually_many(len(X) - known(X, np.zeros(len(X))).counts[0], len(X))
+        for family in (unusual, ~unusual):
+            tested = np.flatnonzero(family & ~np.isnan(p_values))
+            if len(tested):
+                rates = stats.false_discovery_control(p_values[tested])
+                markers += tested[rates <= FALSE_MARKERS].tolist()
+    return np.array(markers, dtype=np.int64)
 
 
 def gap_p_values(X: Array, y: Array, blocks: Array) -> Array:
     """Mantel and Haenszel's test of each column's gaps, for the class that departs most.
 
-    It is NaN for a column with too few gaps.
+    It is NaN for a column with too few gaps. In a single block a small p-value is Fisher's, since
+    the approximation is too timid there.
     """
+    y = np.unique(y, return_inverse=True)[1]
     n_classes = y.max() + 1
     cells, cell_of = np.unique(blocks * n_classes + y, return_inverse=True)
     sizes = np.bincount(cell_of)
@@ -130,18 +139,34 @@ def gap_p_values(X: Array, y: Array, blocks: Array) -> Array:
     variance = class_shares * (1 - class_shares) @ spread
     z = np.maximum(excess - 0.5, 0) / np.sqrt(np.maximum(variance, 1e-9))  # counts are whole
 
+    tails = ndtr(-z)
+    if len(block_sizes) == 1:
+        for c, column in np.argwhere(tails < FALSE_MARKERS / 5):
+            tails[c, column] = _exact_tail(gaps[c, column], block_gaps[0, column], sizes[c], len(X))
+
     comparisons = 1 if n_classes == 2 else n_classes
     p_values = np.full(X.shape[1], np.nan)
-    p_values[tested] = np.minimum(2 * comparisons * ndtr(-z.max(axis=0)), 1)
+    p_values[tested] = np.minimum(2 * comparisons * tails.min(axis=0), 1)
     return p_values
+
+
+@lru_cache(maxsize=4096)
+def _exact_tail(own_gaps: int, all_gaps: int, class_size: int, n: int) -> float:
+    """The chance that a class has so many of the gaps; or so few, if it has under its share."""
+    shape = n, all_gaps, class_size
+    return min(stats.hypergeom.cdf(own_gaps, *shape), stats.hypergeom.sf(own_gaps - 1, *shape))
+
+
+def _unusually_many(gaps: Array, n: int) -> Array:
+    usual_rate = max(np.median(gaps), 0.5) / n
+    return gaps > stats.binom.isf(UNUSUAL, n, usual_rate)
 
 
 def telling_gaps(X: Array, sides: Array) -> Array:
     """The columns whose gaps may be a marker, as far as can be told without the labels."""
     n = len(X)
     gaps = np.isnan(X).sum(axis=0)
-    usual_rate = max(np.median(gaps), 0.5) / n
-    unusual = gaps > stats.binom.isf(UNUSUAL, n, usual_rate)
+    unusual = _unusually_many(gaps, n)
     return np.flatnonzero((unusual | (sides != 0)) & (gaps >= FEWEST_GAPS) & (gaps < n))
 
 

@@ -91,6 +91,7 @@ def take_in(
     chosen = choose_transform(transform, study.X, study.features, background=background, keep=kept)
     values = transformed(study, chosen)
     study, subjects = with_subjects(study, values.mostly_measured)
+    chosen_here = transform == AUTO and not background
     decisions = [found for found in (left_out, person_column, subjects) if found]
     return Intake(
         study=study,
@@ -99,10 +100,10 @@ def take_in(
         cautions=(
             *on_file(dataset),
             *decisions,
-            *on_study(study, chosen, values, keep=kept, asked_for=transform != AUTO),
+            *on_study(study, chosen, values, keep=kept, asked_for=not chosen_here),
         ),
         dataset=dataset,
-        transform_was_chosen=transform == AUTO and not background,
+        transform_was_chosen=chosen_here,
     )
 
 
@@ -126,7 +127,8 @@ def _without_person_column(
     if not isinstance(X, pd.DataFrame) or X.shape[1] < 2:
         return X, groups, None
     for place, name in enumerate(X.columns):
-        if isinstance(name, str) and PERSON.fullmatch(name) and name not in kept:
+        is_id = isinstance(name, str) and (PERSON.fullmatch(name) or name.casefold() == "id")
+        if is_id and name not in kept:
             people = pd.factorize(X.iloc[:, place])[0]
             people = np.where(people < 0, -1 - np.arange(len(X)), people)  # blanks are strangers
             gives_groups = groups is None and len(set(people)) < len(people)

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from dcx._engine.checks import Array
+from dcx.datasets._roles import name_shape
 from dcx.selection._gaps import known_means
 from dcx.selection._shares import smallest_positive
 from dcx.selection._table import some_columns, varies
@@ -24,7 +25,8 @@ from dcx.selection._transforms import (
 )
 
 MANY_FEATURES = 20  # fewer than this say little about what kind of values they are
-FEW_READS = 10  # whole numbers that never pass this are scores or codes
+WHOLE_GENOME = 100  # features; so many never all change together for reasons of biology
+FEW_READS = 10  # whole numbers that never pass this are scores or codes, unless most are 0
 BYTE = 255  # whole numbers that never pass this may be pixels or marks out of a hundred
 CLEAR_SKEW = 0.5  # that logarithms must take away
 WIDE = 10  # the ratio of the bright features' means to the faint ones'
@@ -53,7 +55,8 @@ def choose_transform(
             return _logarithm(X)
     if name == Counts.name:
         not_reads = _not_reads(X, features) & ~features.isin(keep)
-        return Counts(not_reads=tuple(np.flatnonzero(not_reads).tolist()))
+        columns = tuple(np.flatnonzero(not_reads).tolist())
+        return Counts(not_reads=columns, blanks_are_zeros=_blanks_are_zeros(X))
     if name == Proportions.name:
         return Proportions(of_reads=bool(_are_scaled_reads(X)))
     return TRANSFORMS[name]()
@@ -61,7 +64,9 @@ def choose_transform(
 
 def kind_of(X: Array) -> type[Transform]:
     """The transform that such values need."""
-    some = some_columns(X)
+    if _are_shares(X) and not _whole(X).all() and not (X < 0).any():
+        return Proportions
+    some = some_columns(np.nan_to_num(X) if _blanks_are_zeros(X) else X)
     negative = (X < 0).any(axis=0)
     if negative.sum() <= min(MOST_STRAYS, X.shape[1] / 50):  # such as a temperature among counts
         others = some[:, ~(some < 0).any(axis=0)]
@@ -76,14 +81,33 @@ def kind_of(X: Array) -> type[Transform]:
     return Proportions if _common_scale(some) > 0.5 else Logarithm
 
 
+def are_surely_relative(X: Array) -> bool:
+    """Whether a change in all of a sample's values together can only be depth or loading."""
+    if X.shape[1] >= WHOLE_GENOME or _are_shares(X) or _are_scaled_reads(X):
+        return True
+    some = np.nan_to_num(some_columns(X))
+    has_single_reads = _whole(some).mean() >= 0.8 and (some == 1).any()
+    return has_single_reads or (some.shape[1] >= MANY_FEATURES and _have_counting_noise(some))
+
+
+def _blanks_are_zeros(X: Array) -> bool:
+    """Whether whole numbers come down to 1, and a blank stands wherever there might be a 0."""
+    has_blanks = np.isnan(X).any()
+    return bool(has_blanks and np.nanmin(X) == 1 and _whole(X).all() and np.nanmax(X) > FEW_READS)
+
+
 def _whole(X: Array) -> Array:
     """For each column, whether it holds only whole numbers."""
     return np.logical_not((X > np.floor(X)).any(axis=0))
 
 
 def _are_counts(X: Array) -> bool:
-    if X.shape[1] < MANY_FEATURES or np.nanmax(X) <= FEW_READS or np.isnan(X).mean() > 0.1:
+    if X.shape[1] < MANY_FEATURES or np.isnan(X).mean() > 0.1:
         return False
+    if np.nanmax(X) <= FEW_READS:
+        trails_off = np.nanmax(X) >= 4 and (X == np.nanmax(X)).mean() < 0.002
+        if not (trails_off and (X == 0).mean() > 0.1 and _whole(X).all()):
+            return False
     X = np.where(np.isnan(X), known_means(X).round(), X)
     X = X[X.any(axis=1)]
     X = X[:, varies(X)]
@@ -109,7 +133,7 @@ def _whole_numbers_are_reads(X: Array) -> bool:
     if _have_counting_noise(X) or _common_scale(X) > 0.2:
         return True
     has_small_counts = smallest_positive(X).min() <= FEW_READS
-    return has_small_counts and (X.max() > BYTE or stats.skew(X, axis=None) > 1)
+    return has_small_counts and (X.max() > BYTE or stats.skew(X, axis=None) > 0.7)
 
 
 def _have_counting_noise(X: Array) -> bool:
@@ -198,29 +222,30 @@ def _are_intensities_less_background(X: Array) -> bool:
 
 
 def _logarithm(X: Array) -> Logarithm:
-    """With a background at the level of the noise below 0, or just under the smallest values."""
+    """With a background at the level of the noise below 0, if there is any."""
     some = some_columns(X)
-    least = smallest_positive(X).min() / 2
     if (some < 0).any():
-        return Logarithm(background=_rounded(np.median(-some[some < 0])))
-    if (X <= 0).any():
-        return Logarithm(background=_rounded(np.quantile(some[some > 0], 0.01) / 2))
-    return Logarithm(least=least)
-
-
-def _rounded(level: float) -> float:
-    return float(f"{level:.2g}")
+        return Logarithm(background=float(f"{np.median(-some[some < 0]):.2g}"))
+    return Logarithm(zeros_are_gaps=True)
 
 
 def _not_reads(X: Array, features: pd.Index) -> Array:
     """The few columns of a table of counts that cannot be reads, by their names or their values."""
     found = np.array([NOT_READS.fullmatch(str(name)) is not None for name in features])
     most = min(MOST_STRAYS, X.shape[1] / 5)  # any more, and it is the way of this table
-    signs = [(X < 0).any(axis=0), ~_whole(X), _ignore_depth(X)]
+    found |= ~varies(X) & (X[0] > FEW_READS)
+    signs = [(X < 0).any(axis=0), ~_whole(X), _ignore_depth(X) & _oddly_named(features)]
     for marks in signs:
         if marks.sum() <= most:
             found |= marks
     return found
+
+
+def _oddly_named(features: pd.Index) -> Array:
+    """The names that break a pattern which nearly all the others follow, such as Otu001."""
+    shapes = pd.Series([name_shape(str(name)) for name in features])
+    usual = shapes == shapes.mode()[0]
+    return (~usual).to_numpy() & (usual.mean() >= 0.8)
 
 
 def _ignore_depth(X: Array) -> Array:

@@ -13,6 +13,7 @@ RIDGE = 0.3  # keeps the inverse of the samples' correlations steady
 UNKNOWN = 10  # the variance of a class's or a batch's mean, against a sample's 1
 SHUFFLES = 999
 ALIKE = 0.02  # a p-value, for sets that the ids suggest
+FIRST_OF_FEW = 0.15  # another
 
 # For sets that are found by their values alone:
 FEWEST_COLUMNS = 10
@@ -52,8 +53,11 @@ def are_alike(likeness: Array, sets: Array, y: Array) -> bool:
     places = np.empty((SHUFFLES, len(y)), dtype=np.int64)
     places[:, y.argsort(kind="stable")] = (y + rng.random(places.shape)).argsort(axis=1)
     observed = likeness[first, second].sum()
-    as_alike = sum(likeness[own[first], own[second]].sum() >= observed - 1e-6 for own in places)
-    return (1 + as_alike) / (1 + SHUFFLES) <= ALIKE
+    shuffled = np.array([likeness[own[first], own[second]].sum() for own in places])
+    p_value = (1 + np.sum(shuffled >= observed - 1e-6)) / (1 + SHUFFLES)
+    # Two or three subjects can be mixed in few ways, and can do no more than come first.
+    comes_first = shuffled.max() <= observed + 1e-6
+    return p_value <= (FIRST_OF_FEW if comes_first else ALIKE)
 
 
 def look_alikes(likeness: Array, cells: Array) -> Array:

@@ -10,6 +10,7 @@ from dcx._engine.checks import Array
 from dcx.rules._shrunken.estimator import checked_sizes
 from dcx.rules._shrunken.table import standardised
 from dcx.rules._shrunken.training import held_out_scores
+from dcx.selection._batches import contrasts_within
 from dcx.selection._design import LEVEL, Study
 from dcx.selection._gaps import centred, filled, fills_without_labels, telling_gaps
 from dcx.selection._learners import RuleLearner
@@ -90,10 +91,12 @@ class _Concordance:
 
         self._y = study.y
         self._rows = rows
-        self._block_averages = (same_block / same_block.sum(axis=1))[np.ix_(rows, rows)]
+        batch_effects = contrasts_within(study.batches, study.blocks)  # as in a pair that is split
+        nuisance = same_block / same_block.sum(axis=1) + batch_effects @ batch_effects.T
+        self._nuisance = nuisance[np.ix_(rows, rows)]
         self._folds = stratified_folds(study, FOLDS, ceil(TEST_SCORES / rows.sum()), rng)
         self._runner = (
-            _InnerLoop(learner, scaled, rows, study.blocks)
+            _InnerLoop(learner, scaled, rows, study.blocks, batch_effects)
             if learner.is_shrunken
             else _Refitting(learner, rows)
         )
@@ -109,7 +112,7 @@ class _Concordance:
         folds = np.concatenate([self._folds[:, own] for own in sources])  # they go with the labels
         y = labellings.repeat(len(self._folds), axis=0)
         margins = score_margins(self._runner.scores(y, folds))
-        margins -= self._block_averages @ margins
+        margins -= self._nuisance @ margins
         by_shuffle = margins.reshape(len(labellings), -1, *margins.shape[1:])
         strata = folds.reshape(by_shuffle.shape[:-1])
         if self._runner.scores_on_one_scale:  # then pairs from two folds add to the power
@@ -141,7 +144,9 @@ class _InnerLoop:
 
     scores_on_one_scale = True
 
-    def __init__(self, learner: RuleLearner, scaled: Array, rows: Array, blocks: Array) -> None:
+    def __init__(
+        self, learner: RuleLearner, scaled: Array, rows: Array, blocks: Array, batch_effects: Array
+    ) -> None:
         sides = learner.recipe.sides
         X = filled(scaled, fills_without_labels(scaled, sides))
         telling = telling_gaps(scaled, sides)
@@ -149,6 +154,8 @@ class _InnerLoop:
             X = np.hstack([X, np.isnan(scaled[:, telling])])
         if blocks.any():
             X = centred(X, blocks) + X.mean(axis=0)  # so that rounding is seen for what it is
+        if batch_effects.size:
+            X -= batch_effects @ (batch_effects.T @ X)
         self._table = standardised(X[rows]).for_many_sets()
         self._sizes = checked_sizes(learner.rule.n_features)
         self._n_classes = learner.n_classes

@@ -25,7 +25,12 @@ Evidence = Literal["copies", "ids", "stems", "values"]
 # From a study, its values and the groups so far, to the linked pairs (samples, samples).
 Finder = Callable[[Study, Array, Array], Array]
 
-TOKEN = re.compile(r"[^\W\d_]*\d+|[^\W\d_]+")  # P01_V1 has two, and so has P01a
+TOKENS = [
+    re.compile(r"[^\W\d_]*\d+|[^\W\d_]+"),  # P01_V1 has two, and so has P01a
+    re.compile(r"\d+|[^\W\d_]+"),  # preP01 has two
+]
+MOST_VISITS = 5  # that a last digit may count, as in 10100 and 10101
+SMALLEST_BATCH = 6
 MOST_TOKENS = 6
 MANY_SETS = 5  # fewer, under names without a number, are kinds of subject: "male", "liver"
 
@@ -67,7 +72,12 @@ def with_subjects(study: Study, values: Array) -> tuple[Study, Subjects | None]:
 
 def _by_ids(study: Study, values: Array, groups: Array) -> Array:
     ids = pd.factorize(study.ids.to_numpy(), use_na_sentinel=False)[0]
-    return (ids[:, None] == ids) & _could_be_subjects(ids, study)
+    # One id to a class may be the class's name. With a number of its own, it is a subject's.
+    numbered = all(
+        re.search(r"\d", str(name)) and str(name).casefold() != label.casefold()
+        for name, label in zip(study.ids, study.label_texts, strict=True)
+    )
+    return (ids[:, None] == ids) & (numbered or _could_be_subjects(ids, study))
 
 
 def _by_stems(study: Study, values: Array, groups: Array) -> Array:
@@ -80,12 +90,12 @@ def _by_stems(study: Study, values: Array, groups: Array) -> Array:
     readings = [
         sets
         for sets in _readings(study.ids)
-        if _could_be_subjects(sets, study) and np.bincount(sets).max() <= n / 4
+        if _could_be_subjects(sets, study) and not _could_be_sites(sets, study.y)
     ]
     if not readings:
         return best
-    correlation = correlations(values, study.y, study.batches)
-    likeness = partial_correlations(correlation, study.y, study.batches)
+    batches = _large(study.batches)
+    likeness = partial_correlations(correlations(values, study.y, batches), study.y, batches)
     best_strength = 0.0
     for sets in readings:
         pairs = np.triu(sets[:, None] == sets, 1)
@@ -109,13 +119,18 @@ def _by_values(study: Study, values: Array, groups: Array) -> Array:
         return linked
     rows = np.sort(np.unique(groups, return_index=True)[1])
     y = study.y[rows]
-    batches = study.batches[rows]
-    cells = batches * len(study.classes) + y
+    batches = _large(study.batches[rows])
+    cells = study.batches[rows] * len(study.classes) + y
     correlation = correlations(values[rows], y, batches)
     partial = partial_correlations(correlation, y, batches)
     # Partial correlations show pairs best, and plain ones larger sets.
     linked[np.ix_(rows, rows)] = look_alikes(partial, cells) | look_alikes(correlation, cells)
     return linked
+
+
+def _large(batches: Array) -> Array:
+    """The batches with the small ones as one: centring a few samples would tie them together."""
+    return np.where(np.bincount(batches)[batches] >= SMALLEST_BATCH, batches + 1, 0)
 
 
 def _could_be_subjects(sets: Array, study: Study) -> bool:
@@ -124,21 +139,34 @@ def _could_be_subjects(sets: Array, study: Study) -> bool:
     return len(study.classes) < n_sets < len(sets)
 
 
+def _could_be_sites(sets: Array, y: Array) -> bool:
+    """Whether a set holds several classes and a good part of the study, as a batch would."""
+    large = np.flatnonzero(np.bincount(sets) > len(y) / 4)
+    return any(np.ptp(y[sets == one]) for one in large)
+
+
 def _readings(ids: pd.Index) -> Iterator[Array]:
-    """The ids in sets, by each run of their tokens, counted from the start or from the end."""
-    tokens = [TOKEN.findall(str(name).casefold()) for name in ids]
-    longest = min(max(map(len, tokens)), MOST_TOKENS)
-    runs = [slice(start, stop) for stop in range(1, longest + 1) for start in range(stop)]
-    runs += [slice(None, -1), slice(-1, None), slice(1, None)]
+    """The ids in sets, in each way in which a part of them could name the subject."""
     seen = set()
-    for run in runs:
-        stems = [" ".join(own[run] or own) for own in tokens]
+    for stems in _stems([str(name).casefold() for name in ids]):
         sets, names = pd.factorize(np.array(stems))
         shared = names[np.bincount(sets) > 1]
         are_subjects = len(shared) >= MANY_SETS or all(re.search(r"\d", name) for name in shared)
         if are_subjects and sets.tobytes() not in seen:
             seen.add(sets.tobytes())
             yield sets
+
+
+def _stems(names: list[str]) -> Iterator[list[str]]:
+    """Each run of the names' tokens, counted from the start or from the end."""
+    for pattern in TOKENS:
+        tokens = [pattern.findall(name) for name in names]
+        longest = min(max(map(len, tokens)), MOST_TOKENS)
+        runs = [slice(start, stop) for stop in range(1, longest + 1) for start in range(stop)]
+        for run in [*runs, slice(None, -1), slice(-1, None), slice(1, None)]:
+            yield [" ".join(own[run] or own) for own in tokens]
+    if min(map(len, names)) > 2 and len({name[-1] for name in names}) <= MOST_VISITS:
+        yield [name[:-1] for name in names]
 
 
 def _new_sets(study: Study, groups: Array) -> list[list[Any]]:

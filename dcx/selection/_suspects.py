@@ -10,12 +10,13 @@ from dcx.selection._design import Study
 from dcx.selection._gaps import filled, known_means
 from dcx.selection._table import some_columns
 
-Fault = Literal["distant", "shallow", "gappy"]
+Fault = Literal["distant", "shallow", "gappy", "contrary"]
 
 FEWEST_COLUMNS = 5
 DISTANT = 2  # times as far from its class as the typical sample is...
 DEVIATIONS = 4  # ...and this far beyond the scatter of those distances
 SHALLOW = 0.1  # of the median depth
+RARE = 0.05  # a share of the samples
 GAPPY = 0.5  # of the typical sample's number of known values
 
 
@@ -29,6 +30,20 @@ def find_suspects(study: Study, values: Array, reads: Array | None) -> dict[Faul
         faults["gappy"] = n_known < GAPPY * _typical(n_known, study.y)
     faults["distant"] = _distant(values, study)
     return {fault: marks for fault, marks in faults.items() if marks.any()}
+
+
+def contrary(own_margins: Array) -> Array:
+    """Mark a sample that is always put well into another class, when hardly any other is missed.
+
+    `own_margins` (repeats, samples) is each held-out sample's lead for its own class. Where many
+    are missed, they are merely the hard ones, and to single them out would flatter the rest.
+    """
+    means = own_margins.mean(axis=0)
+    scatter = stats.median_abs_deviation(means, scale="normal")
+    marks = (own_margins < 0).all(axis=0) & (means < np.median(means) - DEVIATIONS * scatter)
+    marks &= means < -np.median(means) / 2
+    others_error = (own_margins[:, ~marks] < 0).mean() if not marks.all() else 1
+    return marks & (marks.sum() <= max(len(marks) * RARE, 1)) & (others_error <= RARE)
 
 
 def _typical(values: Array, y: Array) -> Array:

@@ -21,8 +21,9 @@ def as_numbers(X: Any) -> tuple[Array, pd.Index]:
     for name, dtype in table.dtypes.drop_duplicates().items():
         if dtype.kind not in "biuf":
             raise ValueError(
-                f"Column {name!r} of X does not hold numbers: drop it, or load the file with "
-                "dcx.datasets.read, which sets text aside and finds typing errors."
+                f"Column {name!r} of X does not hold numbers: load the file with "
+                "dcx.datasets.read, which understands marks such as <LOD, sets text aside and "
+                "finds typing errors. Or drop it."
             )
     # Rows are sorted by their bits, so there must be one zero and one NaN. Adding 0 turns −0 to 0.
     values = np.add(table.to_numpy(dtype=float, na_value=np.nan), 0.0, order="C")

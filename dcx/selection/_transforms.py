@@ -86,16 +86,18 @@ class Logarithm(Transform):
     name = "log"
     suits = "raw intensities or ratios"
     background: float = 0
-    least: float = 0  # stands for a 0 in a new sample, where the user did not ask for logarithms
+    zeros_are_gaps: bool = False  # as many instruments write them
 
     def description(self, scaling: Scaling) -> str:
         logarithms = "replaced by their logarithms to base 2"
         if self.background:
             return f"raised to at least {self.background:g} and {logarithms}"
-        return logarithms
+        return f"{logarithms}, with any 0 taken as missing" if self.zeros_are_gaps else logarithms
 
     def each_row(self, X: Array, ids: pd.Index) -> Array:
-        raised = np.maximum(X, max(self.background, self.least))
+        if self.zeros_are_gaps:
+            return np.log2(X, where=X > 0, out=np.full(X.shape, np.nan))
+        raised = np.maximum(X, self.background)
         self._refuse(
             ids[(raised <= 0).any(axis=1)],
             "0 or less has no logarithm. Pass ",
@@ -126,6 +128,7 @@ class Counts(Transform):
     name = "counts"
     suits = "counts"
     not_reads: tuple[int, ...] = ()  # columns, such as an age, that are left out
+    blanks_are_zeros: bool = False
 
     @property
     def gives_reads(self) -> bool:
@@ -135,7 +138,7 @@ class Counts(Transform):
         return _at_one_depth(scaling)
 
     def each_row(self, X: Array, ids: pd.Index) -> Array:
-        counts = X.round()
+        counts = np.nan_to_num(X.round()) if self.blanks_are_zeros else X.round()
         counts[:, list(self.not_reads)] = 0
         self._refuse(ids[(counts < 0).any(axis=1)], "a count cannot be negative. Give raw counts.")
         totals = np.nansum(counts, axis=1)

@@ -1,4 +1,4 @@
-"""The cells of Chapter 11 that take a reader's file, run out of order as readers run them."""
+"""The cells of Chapter 14 that take a reader's file, run out of order as readers run them."""
 
 from pathlib import Path
 
@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from nbclient import NotebookClient
 
-CELLS = nbformat.read(Path(__file__).parents[2] / "chapters/11-real-data.ipynb", 4).cells
+CELLS = nbformat.read(Path(__file__).parents[2] / "chapters/14-from-file-to-report.ipynb", 4).cells
 CODE = [cell.source for cell in CELLS if cell.cell_type == "code"]
 FIRST = next(place for place, code in enumerate(CODE) if code.startswith("PATH ="))
-SETTINGS, READ, COMPARE, PLOT = CODE[FIRST : FIRST + 4]
+SETTINGS, READ, ANALYSE, PLOT = CODE[FIRST : FIRST + 4]
 GOOD = f"{SETTINGS}\nPATH, LABELS, SHUFFLES = 'study.csv', 'diagnosis', 19"
 
 
@@ -29,11 +29,11 @@ def outputs_of(tmp_path):
 
 
 def test_the_section_runs_alone_and_a_file_that_fails_leaves_no_verdict(outputs_of):
-    steps = [READ, COMPARE, PLOT]
+    steps = [READ, ANALYSE, PLOT]
     ran = outputs_of(GOOD, *steps, "PATH = 'missing.csv'", *steps)
     _, summary, verdict, figure, _, (failure,), (refusal,), no_figure = ran
     assert "ill (6), well (6)" in summary[0].data["text/plain"]
-    assert verdict[0].text == "The verdict on study.csv\n" and "fewest errors" in str(verdict[1])
+    assert "balanced error" in verdict[0].data["text/plain"]
     assert "image/png" in figure[0].data
     assert len(failure.traceback) == 1 and "missing.csv" in failure.traceback[0]
     assert refusal.traceback == ["No file has been read: mend the cells above."]
@@ -41,7 +41,7 @@ def test_the_section_runs_alone_and_a_file_that_fails_leaves_no_verdict(outputs_
 
 
 def test_a_misspelt_setting_gets_one_line_in_the_chapters_own_words(outputs_of):
-    ran = outputs_of(GOOD, "LABELS = 'diagnosys'", READ, GOOD, "POSITIVE = 'il'", READ, COMPARE)
-    (labels,), (positive,) = ran[2][0].traceback, ran[-1][0].traceback
+    ran = outputs_of(GOOD, "LABELS = 'diagnosys'", READ, GOOD, "CLASSES = ['il', 'well']", READ, ANALYSE)
+    (labels,), (classes,) = ran[2][0].traceback, ran[-1][0].traceback
     assert "LABELS='diagnosys'" in labels and "diagnosis" in labels and "labels=" not in labels
-    assert positive == "POSITIVE='il' is not a class: choose from 'ill', 'well'."
+    assert classes == "CLASSES= names 'il', which is not a class: choose from 'ill', 'well'."

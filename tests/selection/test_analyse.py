@@ -417,7 +417,7 @@ def faults():
     yield "missing values predicts", (X.mask(rng.random(X.shape) < 0.2 * ill[:, None]), y)
     yield "batch predicts the class: alone it gives .* 17%", (X, y, None, leaning)
     yield "read from leak.*withheld", (X.assign(leak=ill), y)
-    yield "s0 ≈ s0", (pd.concat([X, X[:1]]), pd.concat([y, y[:1]]))
+    yield "share an id: s0", (pd.concat([X, X[:1]]), pd.concat([y, y[:1]]))
     yield "Batch and class cannot be told apart.*withheld", (X, y, None, ill)
     yield "too few groups to test.* 20 ways.*no p-value", (X, y, np.arange(24) % 6)
 

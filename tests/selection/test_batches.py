@@ -79,3 +79,30 @@ def test_the_auc_is_taken_within_folds():
     assert result.auc == 1 and result.p_value == 0.05
     assert result.verdict.count("AUC") == 1 and "pessimistic" not in result.verdict
     assert "identical distributions" in result.verdict
+
+
+def test_pairs_that_are_split_between_batches_are_still_tested():
+    rng = np.random.default_rng(6)
+    pair = np.arange(40) // 2
+    batches = rng.integers(0, 3, 40)
+    X = with_batch(HALVES, batches, rng, rng.normal(size=100), shift=1.5)
+    result = quiet(X, HALVES, groups=pair, batches=batches, permutations=19)
+    assert result.p_value == 0.05 and (found(result) < 15).sum() >= 12
+
+
+def test_split_pairs_whose_batch_leans_raise_no_more_alarms_than_they_should():
+    rng = np.random.default_rng(7)
+    batches = HALVES ^ (np.arange(40) % 7 == 0)
+    design = {"groups": np.arange(40) // 2, "batches": batches, "repeats": 1}
+    tables = [with_batch(HALVES, batches, rng, rng.normal(size=100)) for _ in range(60)]
+    results = [quiet(X, HALVES, permutations=19, **design) for X in tables]
+    assert sum(one.p_value <= 0.05 for one in results) <= 7
+    assert sum(len(found(one)) > 0 for one in results) <= 7
+
+
+@pytest.mark.parametrize("n_batches", [8, 20])
+def test_small_batches_invent_no_subjects(n_batches):
+    rng = np.random.default_rng(8)
+    batches = np.arange(40) * n_batches // 40
+    results = [quiet(rng.normal(size=(40, 100)), HALVES, batches=batches) for _ in range(10)]
+    assert all(one.groups.is_unique for one in results)

@@ -114,3 +114,12 @@ def test_sizes_follow_the_depth_and_topping_up_gives_the_expected_logarithm():
     read_on = counts[40] + rng.poisson(amounts[40] * (fitted.size / ratios.mean() - 0.1))
     bias = fitted.apply(counts[40:])[0] - np.log2(PSEUDOCOUNT + read_on)
     assert abs(bias.mean()) < 0.03
+
+
+def test_gaps_in_a_new_sample_do_not_make_it_look_shallow():
+    rng = np.random.default_rng(7)
+    reads = Reads("dense", rng)
+    classifier = quiet(reads.draw(HALVES), HALVES).classifier
+    X_new = reads.draw(HALVES)
+    X_new[rng.random(X_new.shape) < 0.6] = np.nan
+    assert classifier.score(X_new, HALVES) > 0.9

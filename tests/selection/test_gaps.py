@@ -49,8 +49,25 @@ def test_gaps_that_follow_the_batch_are_no_marker():
 
 
 def test_the_test_of_gaps_is_the_chi_square_test_with_yates_correction():
-    gaps = np.arange(40)[:, None] % 4 < np.array([1, 2, 3])
+    gaps = np.random.default_rng(0).random((40, 3)) < 0.3 + 0.1 * HALVES[:, None]
     X = np.where(gaps, np.nan, 1.0)
     for column, p_value in zip(gaps.T, gap_p_values(X, HALVES, np.zeros(40, int)), strict=True):
         chi2 = stats.chi2_contingency(stats.contingency.crosstab(column, HALVES).count).statistic
         assert p_value == pytest.approx(stats.chi2.sf(chi2 * 39 / 40, 1))
+
+
+@pytest.mark.parametrize("n", [16, 24])
+def test_one_absent_marker_is_used_among_many_features_with_random_gaps(n):
+    rng = np.random.default_rng(4)
+    y = HALVES[:n]
+    X = np.where(rng.random((n, 1000)) < 0.15, np.nan, rng.normal(size=(n, 1000)))
+    X[:, 0] = np.where(y, np.nan, rng.normal(size=n))
+    result = quiet(X, y)
+    assert result.features.index[0] == 0 and result.error < 0.2
+
+
+def test_a_small_p_value_for_gaps_is_fishers():
+    X = np.where(HALVES == 1, np.nan, 1.0)[:, None]
+    X[:3] = 1
+    exact = stats.fisher_exact(stats.contingency.crosstab(np.isnan(X[:, 0]), HALVES).count).pvalue
+    assert gap_p_values(X, HALVES, np.zeros(40, int)) == pytest.approx([exact])

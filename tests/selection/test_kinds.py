@@ -89,3 +89,72 @@ def test_columns_that_are_not_reads_are_named_and_left_out():
     assert "not being counts like the rest: acidity, age and total" in result.warnings[0]
     assert not result.features.index.isin(others).any() and result.error > 0.3
     assert "age" in quiet(X, HALVES, keep=["age"]).features.index
+
+
+def raised(rng, means, factor, dispersion=0.1):
+    """Counts in which nothing differs but a factor common to all the features."""
+    levels = factor**HALVES * rng.lognormal(0, 0.15, 40)
+    return rng.poisson(
+        np.outer(levels, means) * rng.gamma(1 / dispersion, dispersion, (40, len(means)))
+    )
+
+
+DEPTH_ALONE = {
+    "few genes": lambda rng: raised(rng, rng.lognormal(4, 1.5, 15), 2),
+    "few reads": lambda rng: raised(rng, np.full(300, 0.5), 2),
+    "deep": lambda rng: raised(rng, rng.lognormal(7, 1, 200), 1.3, 0.3),
+    "equal genes": lambda rng: raised(rng, np.full(200, 1000), 1.3, 0.3),
+    "deep estimates": lambda rng: (
+        raised(rng, rng.lognormal(6, 1, 300), 1.5) * rng.uniform(0.9, 1.1, 300)
+    ),
+    "blank zeros": lambda rng: pd.DataFrame(raised(rng, rng.lognormal(1, 2, 300), 3, 1)).replace(
+        0, np.nan
+    ),
+    "rounded shares": lambda rng: (
+        100 * shares(raised(rng, rng.lognormal(-1, 2, 300), 3, 1))
+    ).round(2),
+    "TPM": lambda rng: (
+        1e6 * shares(raised(rng, rng.lognormal(1, 2, 500), 4, 0.3) / rng.uniform(0.5, 5, 500))
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DEPTH_ALONE)
+def test_where_depth_may_be_the_signal_it_is_removed_or_the_user_is_asked(name):
+    tables = [DEPTH_ALONE[name](np.random.default_rng(seed)) for seed in range(8)]
+    results = [quiet(X, HALVES, permutations=19, repeats=1) for X in tables]
+    assert sum(one.p_value <= 0.05 for one in results) <= 2
+    assert all("transform=" in one.verdict for one in results if one.withheld)
+
+
+def test_a_small_panel_that_is_raised_throughout_is_not_normalised_away_in_silence():
+    rng = np.random.default_rng(2)
+    X = rng.lognormal(rng.normal(3, 1.5, 30), 0.5, (40, 30)) * 3.0 ** HALVES[:, None]
+    unasked = quiet(X, HALVES)
+    assert unasked.withheld and "if it is biology, transform='log'" in unasked.verdict
+    assert quiet(X, HALVES, transform="log").error == 0
+
+
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.5])
+def test_a_signal_in_many_features_is_not_taken_for_loading(share):
+    rng = np.random.default_rng(3)
+    X = rng.lognormal(rng.normal(3, 1.5, 100), 0.7, (40, 100))
+    X[HALVES == 1, : int(100 * share)] *= 3
+    assert quiet(X, HALVES).error < 0.1
+
+
+def test_markers_that_happen_to_cancel_the_depth_are_kept():
+    rng = np.random.default_rng(4)
+    X = raised(rng, rng.lognormal(5, 1, 200), 4, 0.05)
+    X[HALVES == 0, :3] *= 4
+    assert set(quiet(X, HALVES).features.index[:3]) == {0, 1, 2}
+
+
+def test_zeros_among_intensities_are_gaps():
+    rng = np.random.default_rng(5)
+    X = intensities(rng)
+    lost = rng.random(X.shape) < 0.1
+    with_zeros, with_gaps = (quiet(np.where(lost, mark, X), HALVES) for mark in (0, np.nan))
+    assert with_zeros.features.effect.to_dict() == pytest.approx(
+        with_gaps.features.effect.to_dict()
+    )

@@ -76,3 +76,23 @@ def test_a_class_of_one_subject_gets_no_verdict():
     result = quiet(named(repeated(4)[::2][:12], ids), np.arange(12) < 6, permutations=19)
     assert result.withheld and np.isnan([result.error, result.p_value]).all()
     assert "single subject" in result.warnings[0] and "groups=" in result.warnings[0]
+
+
+@pytest.mark.parametrize("pattern", ["{when}P{s:02}", "{letter}{s:02}", "1{s:02}{v}"])
+def test_other_styles_of_id_are_read(pattern):
+    parts = [{"s": s, "v": i % 2} for i, s in enumerate(SUBJECT)]
+    ids = [pattern.format(when=["pre", "post"][p["v"]], letter="AB"[p["v"]], **p) for p in parts]
+    assert_groups(quiet(named(repeated(5, features=8), ids), Y), SUBJECT)
+
+
+@pytest.mark.parametrize(("sizes", "classes"), [([4, 3, 3, 3], [0, 1, 0, 1]), ([4] * 3, [0, 0, 1])])
+def test_a_few_mice_with_replicates_make_no_signal(sizes, classes):
+    mouse = np.repeat(np.arange(len(sizes)), sizes)
+    ids = [f"M{m}_r{row}" for row, m in enumerate(mouse)]
+    result = quiet(named(repeated(6, mouse), ids), np.array(classes)[mouse], permutations=19)
+    assert np.isnan(result.p_value) and "share part of an id" in result.warnings[0]
+
+
+def test_one_mouse_against_another_gets_no_verdict():
+    mouse = np.arange(12) // 6
+    assert quiet(named(repeated(7, mouse), [f"M{m}" for m in mouse]), mouse).withheld

@@ -38,3 +38,12 @@ def test_a_suspect_casts_no_doubt_on_a_signal():
     verdict = quiet(named(X), HALVES, permutations=19).verdict
     assert "S3 (far" in verdict and "still find a signal" in verdict
     assert "There is a signal" in verdict
+
+
+def test_a_swapped_label_is_named_where_the_classes_are_plainly_apart():
+    X = np.random.default_rng(3).normal(size=(40, 300))
+    X[:, :40] += 1.5 * HALVES[:, None]
+    swapped = np.where(np.arange(40) == 4, 1, HALVES)
+    (warning,) = quiet(named(X), swapped).warnings
+    assert "S4 (plainly like another class)" in warning and "to 0%" in warning
+    assert quiet(load("chiaretti")).warnings == ()  # where some patients are merely hard

@@ -57,7 +57,7 @@ def _on_samples(findings: Findings) -> str:
 
 
 def _on_gaps(findings: Findings) -> list[str]:
-    if not np.isnan(findings.study.X).any():
+    if not np.isnan(findings.intake.values.by_row).any():
         return []
     return [
         "Missing values were filled with the feature's mean, or with its extreme where they lay "

@@ -97,7 +97,7 @@ def _on_error(findings: Findings) -> str:
         )
     always_wrong = findings.study.index[findings.predictions.wrong == 1]
     if len(always_wrong) and not _may_be_chance(findings):  # a guess is always wrong about someone
-        sentences.append(f"Misclassified every time: {listed(always_wrong)}.")
+        sentences.append(f"Misclassified every time: {listed(always_wrong.unique())}.")
     return " ".join(sentences)
 
 

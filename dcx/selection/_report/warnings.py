@@ -9,6 +9,7 @@ from dcx._engine.words import Message, Option, counted, listed
 from dcx.selection import _cautions as found
 from dcx.selection._classes import LeftOut
 from dcx.selection._design import LEVEL
+from dcx.selection._levels import UnexplainedLevel
 from dcx.selection._subjects import Subjects
 from dcx.selection._transforms import AUTO, AsGiven
 
@@ -24,6 +25,7 @@ OVERRULE = Message(
 FAULTS = {
     "distant": "far from the rest of the class",
     "shallow": "under a tenth of the usual reads",
+    "contrary": "plainly like another class",
     "gappy": "under half of the usual number of values",
 }
 
@@ -74,6 +76,8 @@ def in_words(caution: found.Caution) -> Message:
                 Option("transform", AUTO),
                 ".",
             )
+        case UnexplainedLevel():
+            return _on_level(caution)
         case found.NotReads():
             return Message(
                 f"Left out, as not being counts like the rest: {listed(caution.features)}. Drop "
@@ -104,11 +108,13 @@ def in_words(caution: found.Caution) -> Message:
                 "handled worse: find out which."
             )
         case found.BatchPredictsClass():
-            sentences = [
-                f"The batch predicts the class: alone it gives a balanced error of "
-                f"{caution.error:.0%}. So the classes were compared within batches throughout, "
-                "which costs some precision."
-            ]
+            sentences = []
+            if caution.error is not None:
+                sentences.append(
+                    "The batch predicts the class: alone it gives a balanced error of "
+                    f"{caution.error:.0%}. So the classes were compared within batches "
+                    "throughout, which costs some precision."
+                )
             if caution.n_uncounted:
                 sentences.append(
                     f"The error does not count the {counted(caution.n_uncounted, 'sample')} in "
@@ -147,9 +153,30 @@ def _on_left_out(caution: LeftOut) -> Message:
     )
 
 
+def _on_level(caution: UnexplainedLevel) -> Message:
+    times = f"about {caution.factor:.2g} times as high in {caution.highest}"
+    if caution.sign == "limit":
+        return Message(
+            f"A sample's smallest value above 0 is {times}, as if those samples had been read less "
+            "deeply. Their extra zeros would pass for a signal. Give the raw counts, or, if the "
+            "depths were alike, pass ",
+            Option("transform", "proportions"),
+            ".",
+        )
+    return Message(
+        f"Nearly all the features are {times}. If that is the depth of reading, pass ",
+        Option("transform", "counts"),
+        "; if it is the amount of material, ",
+        Option("transform", "proportions"),
+        "; and if it is biology, ",
+        Option("transform", "log"),
+        ".",
+    )
+
+
 def _on_subjects(caution: Subjects) -> Message:
     evidence = ", or ".join(EVIDENCE[kind] for kind in caution.evidence)
-    sets = listed((" ≈ ".join(map(str, ids)) for ids in caution.sets), most=5)
+    sets = listed((" ≈ ".join(dict.fromkeys(map(str, ids))) for ids in caution.sets), most=5)
     fact = f"Some samples {evidence}: {sets}. "
     if caution.lone_class is not None:
         return Message(
