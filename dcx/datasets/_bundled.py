@@ -3,6 +3,7 @@
 import tomllib
 from importlib.resources import files
 
+import numpy as np
 import pandas as pd
 
 from dcx.datasets._dataset import Dataset
@@ -32,10 +33,14 @@ def load(name: str) -> Dataset:
     numbers = table.select_dtypes("number")
     # Through NumPy, so that pandas holds one block of memory and not thousands.
     X = pd.DataFrame(numbers.to_numpy(), index=numbers.index, columns=numbers.columns)
+    groups = table.get("group")
+    if "rows_in_a_run" in credit:
+        runs = np.arange(len(X)) // credit["rows_in_a_run"]
+        groups = pd.Series([f"run {run + 1}" for run in runs], index=X.index, name="group")
     return Dataset(
         X=X,
         y=table["label"],
-        groups=table.get("group"),
+        groups=groups,
         batches=table.get("batch"),
         split=table.get("split"),
         notes=(credit["about"],),

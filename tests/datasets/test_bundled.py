@@ -14,7 +14,7 @@ SETS = {
     "indahl": ((162, 351), [42, 24, 24, 24, 24, 24], 54, None, "snv"),
     "khan": ((83, 2308), [29, 25, 18, 11], None, None, None),
     "sakar": ((252, 750), [188, 64], None, None, None),
-    "sonar": ((208, 60), [111, 97], None, None, None),
+    "sonar": ((208, 60), [111, 97], 16, None, None),
 }
 
 
