@@ -41,7 +41,9 @@ def test_the_section_runs_alone_and_a_file_that_fails_leaves_no_verdict(outputs_
 
 
 def test_a_misspelt_setting_gets_one_line_in_the_chapters_own_words(outputs_of):
-    ran = outputs_of(GOOD, "LABELS = 'diagnosys'", READ, GOOD, "CLASSES = ['il', 'well']", READ, ANALYSE)
+    ran = outputs_of(
+        GOOD, "LABELS = 'diagnosys'", READ, GOOD, "CLASSES = ['il', 'well']", READ, ANALYSE
+    )
     (labels,), (classes,) = ran[2][0].traceback, ran[-1][0].traceback
     assert "LABELS='diagnosys'" in labels and "diagnosis" in labels and "labels=" not in labels
     assert classes == "CLASSES= names 'il', which is not a class: choose from 'ill', 'well'."
