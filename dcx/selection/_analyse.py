@@ -111,6 +111,7 @@ def analyse(
         which is slower, and it must do its own scaling and selection.
     permutations : int
         The most shuffles to run; 0 skips the test. It stops once p cannot come to 0.05 or less.
+        If three classes or more differ, each pair then gets up to 199.
     random_state : int, Generator or None
         Seeds the folds and the shuffles, and within them a rule that has no seed of its own.
     classes : list, optional

@@ -247,7 +247,7 @@ def _on_gaps(X: Array, study: Study) -> Iterator[Caution]:
     gaps = np.isnan(X)
     if not gaps.any():
         return
-    gaps[:, markers_by_gaps(X, study.y, study.batches)] = False
+    gaps[:, markers_by_gaps(X, study.y, study.batches, n_gaps=gaps.sum(axis=0))] = False
     if _predicts_class(gaps.sum(axis=1), study):
         yield GapsPredictClass(_medians_by_class(np.isnan(X).sum(axis=1), study))
 

@@ -11,8 +11,8 @@ from dcx._engine.checks import Array
 from dcx._engine.compiling import compiled
 from dcx._engine.rule import packed
 
-CLEAR_TREND = 0.3  # a rank correlation between the features' levels and their gaps
-SURE_TREND = 0.001  # its p-value
+CLEAR_TREND = 0.3  # a correlation between the features' ranks by level and their gaps
+SURE_TREND = 3  # of its standard errors
 FEWEST_GAPS = 3  # fewer than this cannot be shown to follow the class
 FALSE_MARKERS = 0.05  # the false discovery rate for features whose gaps follow the class
 FAR = 5  # standard deviations from its mean, at which such a feature's gaps are put
@@ -79,10 +79,11 @@ def censored_side(values: Known) -> int:
     counts, means = counts[::step], means[::step]
     if len(counts) < 3 or not np.ptp(counts) or not np.ptp(means):
         return 0
-    trend = stats.spearmanr(means, -counts)
-    if abs(trend.statistic) < CLEAR_TREND or trend.pvalue > SURE_TREND:
+    # Every fold asks, and SciPy's rank correlation would take longer than training the rule.
+    trend = np.corrcoef(means.argsort(kind="stable").argsort(), -counts)[0, 1]
+    if abs(trend) < max(CLEAR_TREND, SURE_TREND / np.sqrt(len(counts) - 1)):
         return 0
-    return int(np.sign(trend.statistic))
+    return int(np.sign(trend))
 
 
 def learned_fills(X: Array, y: Array, batches: Array, sides: Array) -> tuple[Array, bool]:
@@ -94,24 +95,25 @@ def learned_fills(X: Array, y: Array, batches: Array, sides: Array) -> tuple[Arr
     fills = _fills(X, values, sides)
     if (values.counts == len(X)).all():
         return fills, False
-    for column in markers_by_gaps(X, y, batches):
+    for column in markers_by_gaps(X, y, batches, n_gaps=len(X) - values.counts[0]):
         fills[column] = _far_off(X[:, column], y, sides[column])
     return fills, True
 
 
-def markers_by_gaps(X: Array, y: Array, batches: Array) -> Array:
-    """The columns whose gaps follow the class."""
+def markers_by_gaps(X: Array, y: Array, batches: Array, *, n_gaps: Array) -> Array:
+    """The columns whose gaps follow the class. `n_gaps` (features,) counts those of each."""
     p_values = gap_p_values(X, y, batches)
-    markers: list[int] = []
-    if (p_values <= FALSE_MARKERS).any():
-        # Those with unusually many gaps are tested apart, or the many with a few would drown them.
-        unusual = _unusually_many(len(X) - known(X, np.zeros(len(X))).counts[0], len(X))
-        for family in (unusual, ~unusual):
-            tested = np.flatnonzero(family & ~np.isnan(p_values))
-            if len(tested):
-                rates = stats.false_discovery_control(p_values[tested])
-                markers += tested[rates <= FALSE_MARKERS].tolist()
-    return np.array(markers, dtype=np.int64)
+    # Those with unusually many gaps are tested apart, or the many with a few would drown them.
+    unusual = _unusually_many(n_gaps, len(X))
+    families = [np.flatnonzero(marks & ~np.isnan(p_values)) for marks in (unusual, ~unusual)]
+    return np.concatenate([family[_discovered(p_values[family])] for family in families])
+
+
+def _discovered(p_values: Array) -> Array:
+    """Benjamini and Hochberg's rule, which need sort only the small p-values."""
+    small = np.sort(p_values[p_values <= FALSE_MARKERS])
+    passing = small[small * len(p_values) <= FALSE_MARKERS * np.arange(1, len(small) + 1)]
+    return p_values <= passing.max(initial=-1)
 
 
 def gap_p_values(X: Array, y: Array, blocks: Array) -> Array:
@@ -125,11 +127,10 @@ def gap_p_values(X: Array, y: Array, blocks: Array) -> Array:
     cells, cell_of = np.unique(blocks * n_classes + y, return_inverse=True)
     sizes = np.bincount(cell_of)
     gaps = sizes[:, None] - known(X, cell_of).counts  # (cells, features)
-    tested = gaps.sum(axis=0) >= FEWEST_GAPS
-    gaps = gaps[:, tested]
 
-    in_class = cells % n_classes == np.arange(n_classes)[:, None]
-    in_block = cells // n_classes == np.unique(blocks)[:, None]
+    compared = np.arange(1 if n_classes == 2 else n_classes)  # of two, one mirrors the other
+    in_class = (cells % n_classes == compared[:, None]).astype(float)
+    in_block = (cells // n_classes == np.unique(blocks)[:, None]).astype(float)
     block_sizes = in_block @ sizes
     class_shares = (in_class * sizes) @ in_block.T / block_sizes  # (classes, blocks)
     block_gaps = in_block @ gaps
@@ -144,10 +145,8 @@ def gap_p_values(X: Array, y: Array, blocks: Array) -> Array:
         for c, column in np.argwhere(tails < FALSE_MARKERS / 5):
             tails[c, column] = _exact_tail(gaps[c, column], block_gaps[0, column], sizes[c], len(X))
 
-    comparisons = 1 if n_classes == 2 else n_classes
-    p_values = np.full(X.shape[1], np.nan)
-    p_values[tested] = np.minimum(2 * comparisons * tails.min(axis=0), 1)
-    return p_values
+    p_values = np.minimum(2 * len(compared) * tails.min(axis=0), 1)
+    return np.where(block_gaps.sum(axis=0) >= FEWEST_GAPS, p_values, np.nan)
 
 
 @lru_cache(maxsize=4096)
@@ -158,8 +157,12 @@ def _exact_tail(own_gaps: int, all_gaps: int, class_size: int, n: int) -> float:
 
 
 def _unusually_many(gaps: Array, n: int) -> Array:
-    usual_rate = max(np.median(gaps), 0.5) / n
-    return gaps > stats.binom.isf(UNUSUAL, n, usual_rate)
+    return gaps > _most_by_chance(max(np.median(gaps), 0.5), n)
+
+
+@lru_cache
+def _most_by_chance(usual_gaps: float, n: int) -> float:
+    return stats.binom.isf(UNUSUAL, n, usual_gaps / n)
 
 
 def telling_gaps(X: Array, sides: Array) -> Array:

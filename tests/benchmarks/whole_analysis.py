@@ -38,3 +38,11 @@ def ours(data, shuffles=999, **options):
         assert len(result.null) == shuffles and result.verdict
 
     timed(work)
+
+
+def counts(n, genes):
+    """Reads at depths that vary, with the markers of `study`."""
+    X, y = study(n, genes)
+    rng = np.random.default_rng(1)
+    means = np.outer(rng.lognormal(0, 0.3, n), rng.lognormal(4, 2, genes))
+    return rng.poisson(means * np.exp(0.3 * X)), y
