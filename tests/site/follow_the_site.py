@@ -29,3 +29,7 @@ def test_the_three_commands_lead_to_the_start_page(page, site):
             )
         finally:
             server.terminate()
+            try:
+                server.wait(timeout=30)
+            except subprocess.TimeoutExpired:  # JupyterLab can hang as it shuts down
+                server.kill()
