@@ -22,6 +22,7 @@ from dcx.selection._levels import UnexplainedLevel, unexplained_level
 from dcx.selection._preparation import Transformed
 from dcx.selection._subjects import Subjects
 from dcx.selection._suspects import Fault
+from dcx.selection._table import is_whole
 from dcx.selection._transforms import AsGiven, Counts, Logarithm, Proportions, Transform
 
 SUSPICIOUS = 0.01  # a p-value
@@ -201,26 +202,21 @@ def on_study(
 def on_design(study: Study) -> Iterator[Caution]:
     """What the batches and the numbers of samples allow."""
     if study.has_batches:
+        counts = pd.crosstab(study.batches, study.y)
+        leans = chi2_contingency(counts, correction=False).pvalue < LEVEL  # towards some class
         in_one_batch = replace(study, batches=np.zeros_like(study.batches))
         batches_forbid_test = can_be_tested(in_one_batch) and not can_be_tested(study)
-        if not study.classes_meet or (batches_forbid_test and _leans(study)):
+        if not study.classes_meet or (batches_forbid_test and leans):
             yield BatchIsClass(len(study.classes))
             return
         n_uncounted = int((study.weights == 0).sum())
-        if _leans(study) or n_uncounted:
-            counts = pd.crosstab(study.batches, study.y)
+        if leans or n_uncounted:
             shares = counts / counts.sum()  # of each class (columns) that is in each batch (rows)
             balanced_accuracy = shares.max(axis=1).sum() / len(study.classes)
-            error = 1 - balanced_accuracy if _leans(study) else None
+            error = 1 - balanced_accuracy if leans else None
             yield BatchPredictsClass(error=error, n_uncounted=n_uncounted)
     if not can_be_tested(study):
         yield TooFewToTest(labellings=study.n_labellings, has_groups=study.has_groups)
-
-
-def _leans(study: Study) -> bool:
-    """Whether the classes are spread over the batches more unevenly than by chance."""
-    counts = pd.crosstab(study.batches, study.y)
-    return chi2_contingency(counts, correction=False).pvalue < LEVEL
 
 
 def _recoded(study: Study) -> Array:
@@ -239,7 +235,7 @@ def _is_unsuitable(transform: Transform, needed: type[Transform], X: Array) -> b
     if isinstance(transform, AsGiven):
         return needed is not AsGiven
     if isinstance(transform, Counts):
-        return needed in (AsGiven, Logarithm, Proportions) and bool((X > np.floor(X)).any())
+        return needed in (AsGiven, Logarithm, Proportions) and not is_whole(X).all()
     return False
 
 

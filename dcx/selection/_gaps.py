@@ -10,6 +10,7 @@ from scipy.special import ndtr
 from dcx._engine.checks import Array
 from dcx._engine.compiling import compiled
 from dcx._engine.rule import packed
+from dcx.selection._table import ENOUGH_COLUMNS
 
 CLEAR_TREND = 0.3  # a correlation between the features' ranks by level and their gaps
 SURE_TREND = 3  # of its standard errors
@@ -75,7 +76,7 @@ def censored_side(values: Known) -> int:
     measured = values.counts[0] > 0
     counts = values.counts[0, measured]
     means = values.means[0, measured]
-    step = 1 + len(counts) // 2000  # evenly spaced ones tell a trend as well as all would
+    step = 1 + len(counts) // ENOUGH_COLUMNS
     counts, means = counts[::step], means[::step]
     if len(counts) < 3 or not np.ptp(counts) or not np.ptp(means):
         return 0

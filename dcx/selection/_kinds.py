@@ -12,7 +12,7 @@ from dcx._engine.checks import Array
 from dcx.datasets._roles import name_shape
 from dcx.selection._gaps import known_means
 from dcx.selection._shares import smallest_positive
-from dcx.selection._table import some_columns, varies
+from dcx.selection._table import is_whole, some_columns, varies
 from dcx.selection._transforms import (
     AUTO,
     MOST_READS,
@@ -64,7 +64,7 @@ def choose_transform(
 
 def kind_of(X: Array) -> type[Transform]:
     """The transform that such values need."""
-    if _are_shares(X) and not _whole(X).all() and not (X < 0).any():
+    if _are_shares(X) and not is_whole(X).all() and not (X < 0).any():
         return Proportions
     some = some_columns(np.nan_to_num(X) if _blanks_are_zeros(X) else X)
     negative = (X < 0).any(axis=0)
@@ -86,19 +86,14 @@ def are_surely_relative(X: Array) -> bool:
     if X.shape[1] >= WHOLE_GENOME or _are_shares(X) or _are_scaled_reads(X):
         return True
     some = np.nan_to_num(some_columns(X))
-    has_single_reads = _whole(some).mean() >= 0.8 and (some == 1).any()
+    has_single_reads = is_whole(some).mean() >= 0.8 and (some == 1).any()
     return has_single_reads or (some.shape[1] >= MANY_FEATURES and _have_counting_noise(some))
 
 
 def _blanks_are_zeros(X: Array) -> bool:
     """Whether whole numbers come down to 1, and a blank stands wherever there might be a 0."""
     has_blanks = np.isnan(X).any()
-    return bool(has_blanks and np.nanmin(X) == 1 and _whole(X).all() and np.nanmax(X) > FEW_READS)
-
-
-def _whole(X: Array) -> Array:
-    """For each column, whether it holds only whole numbers."""
-    return np.logical_not((X > np.floor(X)).any(axis=0))
+    return bool(has_blanks and np.nanmin(X) == 1 and is_whole(X).all() and np.nanmax(X) > FEW_READS)
 
 
 def _are_counts(X: Array) -> bool:
@@ -106,12 +101,12 @@ def _are_counts(X: Array) -> bool:
         return False
     if np.nanmax(X) <= FEW_READS:
         trails_off = np.nanmax(X) >= 4 and (X == np.nanmax(X)).mean() < 0.002
-        if not (trails_off and (X == 0).mean() > 0.1 and _whole(X).all()):
+        if not (trails_off and (X == 0).mean() > 0.1 and is_whole(X).all()):
             return False
     X = np.where(np.isnan(X), known_means(X).round(), X)
     X = X[X.any(axis=1)]
     X = X[:, varies(X)]
-    whole = _whole(X)
+    whole = is_whole(X)
     if X.shape[1] < MANY_FEATURES:
         return False
     if whole.mean() >= 0.8:
@@ -156,7 +151,7 @@ def _have_counting_noise(X: Array) -> bool:
 def _are_shares(X: Array) -> bool:
     """Whether the rows add up to one whole. A few rare parts may have been left out."""
     totals = np.nansum(X, axis=1)
-    if X.shape[1] < 3 or (_whole(X).all() and np.nanmax(X) <= FEW_READS):  # categories, as codes
+    if X.shape[1] < 3 or (is_whole(X).all() and np.nanmax(X) <= FEW_READS):  # categories, as codes
         return False
     # Values that are large and steady have steady totals too, without being parts of a whole.
     tied_together = totals.var() < TIED_TOGETHER * pd.DataFrame(X).var(ddof=0).sum()
@@ -172,7 +167,7 @@ def _are_shares(X: Array) -> bool:
 
 def _are_scaled_reads(X: Array) -> bool:
     """Whether the small values are whole multiples of their sample's smallest."""
-    if X.shape[1] < MANY_FEATURES or not (X == 0).any() or _whole(X).all():
+    if X.shape[1] < MANY_FEATURES or not (X == 0).any() or is_whole(X).all():
         return False
     units = smallest_positive(X)
     if not np.isfinite(units).all() or np.ptp(units) < 1e-6 * units.max():  # merely rounded
@@ -184,7 +179,7 @@ def _are_scaled_reads(X: Array) -> bool:
 
 def _need_logarithms(X: Array) -> bool:
     """Whether they would make the typical feature symmetric, or its spread like the others'."""
-    if np.nanmax(X) <= FEW_READS and _whole(X).all():
+    if np.nanmax(X) <= FEW_READS and is_whole(X).all():
         return False
     table = pd.DataFrame(X)
     logarithms = np.log(table[table > 0])
@@ -234,7 +229,7 @@ def _not_reads(X: Array, features: pd.Index) -> Array:
     found = np.array([NOT_READS.fullmatch(str(name)) is not None for name in features])
     most = min(MOST_STRAYS, X.shape[1] / 5)  # any more, and it is the way of this table
     found |= ~varies(X) & (X[0] > FEW_READS)
-    signs = [(X < 0).any(axis=0), ~_whole(X), _ignore_depth(X) & _oddly_named(features)]
+    signs = [(X < 0).any(axis=0), ~is_whole(X), _ignore_depth(X) & _oddly_named(features)]
     for marks in signs:
         if marks.sum() <= most:
             found |= marks

@@ -10,9 +10,10 @@ from scipy import stats
 from dcx._engine.checks import Array
 from dcx.selection._batches import contrasts_within
 from dcx.selection._design import Study
-from dcx.selection._kinds import WHOLE_GENOME, are_surely_relative
+from dcx.selection._gaps import centred
+from dcx.selection._kinds import FEW_READS, WHOLE_GENOME, are_surely_relative
 from dcx.selection._shares import smallest_positive
-from dcx.selection._table import some_columns
+from dcx.selection._table import is_whole, some_columns
 from dcx.selection._transforms import AsGiven, Logarithm, Proportions, Transform
 
 FEWEST_FEATURES = 8
@@ -37,12 +38,12 @@ def unexplained_level(study: Study, chosen: Transform) -> UnexplainedLevel | Non
     if X.shape[1] < FEWEST_FEATURES or (X < 0).any():
         return None
     if isinstance(chosen, AsGiven):
-        could_be_reads = not (X > np.floor(X)).any() and np.nanmax(X) > 10
+        could_be_reads = is_whole(X).all() and np.nanmax(X) > FEW_READS
         return _common_change(X, study) if could_be_reads else None
     if isinstance(chosen, Logarithm) or not are_surely_relative(study.X):
         found = _common_change(X, study)
         if found:
-            is_panel = study.X.shape[1] < WHOLE_GENOME and bool((X > np.floor(X)).any())
+            is_panel = study.X.shape[1] < WHOLE_GENOME and not is_whole(X).all()
             return replace(found, kept=is_panel and isinstance(chosen, Logarithm))
     if isinstance(chosen, Proportions | Logarithm) and not chosen.gives_reads:
         return _unequal_limits(study)
@@ -89,7 +90,7 @@ def _unequal_limits(study: Study) -> UnexplainedLevel | None:
 def _by_class(values: Array, study: Study) -> tuple[float, float]:
     """The F test of the class within batches, and the share of the variance that it explains."""
     contrasts = contrasts_within(study.y, study.batches)
-    values = values - pd.Series(values).groupby(study.batches).transform("mean").to_numpy()
+    values = centred(values[:, None], study.batches).ravel()
     between_freedom = contrasts.shape[1]
     within_freedom = len(values) - study.batches.max() - 1 - between_freedom
     if not between_freedom or within_freedom < 1 or values @ values < 1e-18:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from dcx._engine.checks import Array
 
-ENOUGH_COLUMNS = 2000
+ENOUGH_COLUMNS = 2000  # evenly spaced ones describe a table as well as all would
 
 
 def as_numbers(X: Any) -> tuple[Array, pd.Index]:
@@ -66,7 +66,12 @@ def varies(values: Array, axis: int = 0) -> Array:
     return np.fmax.reduce(values, axis) > np.fmin.reduce(values, axis)
 
 
+def is_whole(values: Array) -> Array:
+    """For each column, whether it holds only whole numbers."""
+    return np.logical_not((values > np.floor(values)).any(axis=0))
+
+
 def some_columns(values: Array) -> Array:
-    """Evenly spaced ones of those that vary, which describe a table as well as all would."""
+    """Enough of those that vary, evenly spaced."""
     columns = np.flatnonzero(varies(values))
     return values[:, columns[:: 1 + len(columns) // ENOUGH_COLUMNS]]

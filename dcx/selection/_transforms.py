@@ -13,7 +13,7 @@ import pandas as pd
 from dcx._engine.checks import Array, check_positive
 from dcx._engine.words import Message, Option, listed
 from dcx.selection._counts import PSEUDOCOUNT, CommonDepth
-from dcx.selection._shares import CommonScale, smallest_positive
+from dcx.selection._shares import CommonScale, logarithms_or_gaps, smallest_positive
 from dcx.selection._table import varies
 
 AUTO = "auto"
@@ -96,7 +96,7 @@ class Logarithm(Transform):
 
     def each_row(self, X: Array, ids: pd.Index) -> Array:
         if self.zeros_are_gaps:
-            return np.log2(X, where=X > 0, out=np.full(X.shape, np.nan))
+            return logarithms_or_gaps(X)
         raised = np.maximum(X, self.background)
         self._refuse(
             ids[(raised <= 0).any(axis=1)],
